@@ -1,0 +1,1 @@
+"""How far the scorers agree on the data, and on null samples."""

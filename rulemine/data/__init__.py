@@ -1,0 +1,1 @@
+"""Files to a Dataset: reading, sample sheets and preparation."""

@@ -1,0 +1,1 @@
+"""Selection, weights, the combined ranking and the label-free estimates."""

@@ -1,0 +1,1 @@
+"""Null samples, replayable from their seeds."""

@@ -1,0 +1,1 @@
+"""The registry of families, and a spec's variations expanded into scorers."""

@@ -1,0 +1,1 @@
+"""A saved result rendered as HTML and PDF."""

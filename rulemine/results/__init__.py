@@ -1,0 +1,1 @@
+"""A run's result: its data, its files and the questions it answers."""

@@ -1,0 +1,1 @@
+"""Predicates, the rule search, simplification, the saved rule and SQL."""

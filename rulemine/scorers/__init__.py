@@ -1,0 +1,1 @@
+"""The scorer contract and the built-in families."""

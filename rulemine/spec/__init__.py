@@ -1,0 +1,1 @@
+"""The TOML spec: its model, and reading and writing it."""
