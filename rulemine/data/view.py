@@ -1,0 +1,76 @@
+"""What a scorer sees: the data or one null sample, as a matrix."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from rulemine.data.dataset import Column, Table
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """`values[feature, object]`, with NaN for a gap. A feature is a sample or a column, named in `names`."""
+
+    values: np.ndarray
+    names: tuple[str, ...]
+    _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def size(self) -> int:
+        """The number of objects."""
+        return self.values.shape[1]
+
+    def shared(self, compute: Callable[..., T], *args: Any) -> T:
+        """Return `compute(self, *args)`, computed once however many scorers ask for it.
+
+        Arrays and fitted states are told apart by identity, so scorers that share a state share the work on it.
+        """
+        key = (compute, *(arg if isinstance(arg, Hashable) else id(arg) for arg in args))
+        if key not in self._memo:
+            self._memo[key] = compute(self, *args), args  # holding the arguments keeps their ids unique
+        return self._memo[key][0]
+
+    def take(self, rows: np.ndarray | slice) -> Self:
+        """Some of the objects."""
+        return replace(self, values=np.ascontiguousarray(self.values[:, rows]))
+
+    def select(self, features: tuple[int, ...]) -> Self:
+        """Some of the features."""
+        return replace(self, values=self.values[list(features)], names=tuple(self.names[i] for i in features))
+
+
+@dataclass(frozen=True, eq=False)
+class TableView(View):
+    """Rows of a table, in float64. Text is held as positions in its column's levels.
+
+    `columns` describes the features; the values of this view are in `values`, not in the columns.
+    """
+
+    columns: tuple[Column, ...]
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        described = tuple(replace(column, values=np.empty(0)) for column in table.columns)
+        return cls(np.array([c.values for c in table.columns]), tuple(c.name for c in described), described)
+
+    def select(self, features: tuple[int, ...]) -> Self:
+        return replace(super().select(features), columns=tuple(self.columns[i] for i in features))
+
+
+@dataclass(frozen=True, eq=False)
+class ConditionsView(View):
+    """Prepared log2 measurements, in float32. `labels` gives each sample's condition; 0 is the reference."""
+
+    labels: np.ndarray
+    conditions: tuple[str, ...]
+    blocks: np.ndarray | None = None
+    floor: float = np.nan  # the level that stands for "below detection"; NaN when gaps say nothing
+    trend: bool = False  # whether the expected noise of a row depends on its level
+
+    def select(self, features: tuple[int, ...]) -> Self:
+        blocks = None if self.blocks is None else self.blocks[list(features)]
+        return replace(super().select(features), labels=self.labels[list(features)], blocks=blocks)
