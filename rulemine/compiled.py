@@ -1,0 +1,20 @@
+"""How kernels are compiled: serial, without the GIL, and cached on disk where there is somewhere to write."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from numba import njit
+
+
+def kernel(function: Callable[..., Any] | None = None, *, reassociate: bool = False) -> Any:
+    """Compile a function. `reassociate` lets sums be vectorised; unlike fastmath it keeps NaN working.
+
+    A kernel calls only kernels of its own file, because the cache does not notice changes elsewhere.
+    """
+    if function is None:
+        return lambda decorated: kernel(decorated, reassociate=reassociate)
+    compiled = njit(nogil=True, error_model="numpy", fastmath={"reassoc"} if reassociate else False)(function)
+    with suppress(RuntimeError):  # a read-only install without a home folder compiles on every run
+        compiled.enable_caching()
+    return compiled
