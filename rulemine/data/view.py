@@ -19,6 +19,9 @@ class View:
     names: tuple[str, ...]
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_memo": {}}  # the keys hold ids, which mean nothing in another process
+
     @property
     def size(self) -> int:
         """The number of objects."""

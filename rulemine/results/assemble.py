@@ -31,7 +31,9 @@ def assemble(run: Analysis, folder: Path) -> Result:
     problem, view, finding = run.problem, run.problem.view, run.finding
     found = finding.terms if finding else []
     sources = {problem.sources[s].label: problem.sources[s] for term in found for s in term}
-    searched = [[problem.sources[s].predicate(view, problem.levels[s] >= level) for s, level in t.items()] for t in found]
+    searched = [
+        [problem.sources[s].predicate(view, problem.levels[s] >= level) for s, level in t.items()] for t in found
+    ]
     tested = {label: source.values(view) for label, source in sources.items()}
     terms = _arranged(simplify(searched), tested, view.size)
     labels = {predicate.source for term in terms for predicate in term}
@@ -46,7 +48,9 @@ def assemble(run: Analysis, folder: Path) -> Result:
             "precision and recall say how well it does that."
         )
     if any(scorer.family.embeds_rows for scorer in scorers):
-        warnings.append("rule.json embeds rows of the data, which a neighbour scorer needs. Share it as you would the data.")
+        warnings.append(
+            "rule.json embeds rows of the data, which a neighbour scorer needs. Share it as you would the data."
+        )
     summary = _summary(run, terms, int(masks.any(0).sum())) | {"warnings": warnings}
     order = np.lexsort((run.dataset.ids.astype(str), -published(problem.combined)))
     ranking = _ranking(run, masks, tested, order)
@@ -74,19 +78,29 @@ def _summary(run: Analysis, terms: Terms, size: int) -> dict[str, Any]:
         false, sought, theory = finding.false(), finding.sought, finding.theory
         real = Interval(size - false.estimate, size - false.high, size - false.low)
         # The class holds at least the rule's real objects.
-        count = Interval(*(min(objects, max(pair)) for pair in zip(asdict(sought).values(), asdict(real).values(), strict=True)))
+        count = Interval(
+            *(min(objects, max(pair)) for pair in zip(asdict(sought).values(), asdict(real).values(), strict=True))
+        )
         precision = Interval(real.estimate / size, real.low / size, real.high / size)
-        recall = Interval(real.estimate / max(count.estimate, 1), real.low / max(count.high, 1), min(1, real.high / max(count.low, 1)))
-        met = precision.estimate >= limits.precision - 1e-9 and (limits.max_size or recall.estimate >= limits.recall - 1e-9)
+        recall = Interval(
+            real.estimate / max(count.estimate, 1), real.low / max(count.high, 1), min(1, real.high / max(count.low, 1))
+        )
+        met = precision.estimate >= limits.precision - 1e-9 and (
+            limits.max_size or recall.estimate >= limits.recall - 1e-9
+        )
         summary["verdict"] = "targets_met" if met and finding.basis == "null" else "best_effort"
         if finding.basis == "null":
             by_overlap = count_by_overlap(run.curves, run.survey.objects)
             summary["positives"] = {key: round(value) for key, value in asdict(count).items()}
             summary["positives"]["by_overlap"] = by_overlap and round(by_overlap * objects / run.survey.objects)
-        summary["plan"] = _rounded(asdict(theory.plan) | {"alpha": theory.alpha, "eps_x": theory.eps_x, "eps_y": theory.eps_y})
+        summary["plan"] = _rounded(
+            asdict(theory.plan) | {"alpha": theory.alpha, "eps_x": theory.eps_x, "eps_y": theory.eps_y}
+        )
         summary["rule"] = {
             "text": formula(terms),
-            "terms": [[asdict(p) | {"value": list(p.value) if p.op == "in" else p.value} for p in term] for term in terms],
+            "terms": [
+                [asdict(p) | {"value": list(p.value) if p.op == "in" else p.value} for p in term] for term in terms
+            ],
             "size": size,
             "basis": finding.basis,
             "precision": _rounded(asdict(precision)),
@@ -94,7 +108,11 @@ def _summary(run: Analysis, terms: Terms, size: int) -> dict[str, Any]:
         }
     null = run.problem.null
     return summary | {
-        "targets": {"precision": limits.precision, "recall": None if limits.max_size else limits.recall, "max_size": limits.max_size},
+        "targets": {
+            "precision": limits.precision,
+            "recall": None if limits.max_size else limits.recall,
+            "max_size": limits.max_size,
+        },
         "selection": run.spec.selection.method,
         "null": {"method": run.spec.null.method, "samples": null.count, "widening": round(null.widening, 3)},
         "seed": run.spec.seed,
@@ -112,7 +130,9 @@ def _ranking(run: Analysis, masks: np.ndarray, tested: Mapping[str, np.ndarray],
     rank = np.argsort(order) + 1
     columns = {"id": run.dataset.ids, "rank": rank, "score": published(run.problem.combined)}
     columns |= {"in_rule": masks.any(0).astype(int), "terms": term_labels(masks)}
-    columns["confidence"] = np.full(view.size, np.nan) if finding is None else finding.confidence(run.problem.combined).round(3)
+    columns["confidence"] = (
+        np.full(view.size, np.nan) if finding is None else finding.confidence(run.problem.combined).round(3)
+    )
     columns["stability"] = np.full(view.size, np.nan) if run.stability is None else run.stability.round(3)
     measured = {}
     if isinstance(view, ConditionsView) and isinstance(body, Measurements):

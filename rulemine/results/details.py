@@ -21,7 +21,13 @@ def details(
     """`masks[term, object]` is in the dataset's order, and `order` lists the objects best first."""
     dataset, view, finding = run.dataset, run.problem.view, run.finding
     shown = np.argsort(-run.selection.weights, kind="stable")[:_MATRIX_SCORERS]
-    described = {s.name: s for s in [*(run.pool[i] for i in run.selection.kept), *(s.scorer for s in run.problem.sources if s.column is None)]}
+    described = {
+        s.name: s
+        for s in [
+            *(run.pool[i] for i in run.selection.kept),
+            *(s.scorer for s in run.problem.sources if s.column is None),
+        ]
+    }
     return plain(
         {
             "format": 1,
@@ -48,7 +54,11 @@ def details(
 
 def _pair(curve: dict[str, Any]) -> dict[str, Any]:
     null = curve.pop("null")
-    return curve | {"null": null.mean(0), "null_low": np.quantile(null, 0.05, 0), "null_high": np.quantile(null, 0.95, 0)}
+    return curve | {
+        "null": null.mean(0),
+        "null_low": np.quantile(null, 0.05, 0),
+        "null_high": np.quantile(null, 0.95, 0),
+    }
 
 
 def _finding(run: Analysis, finding: Finding) -> dict[str, Any]:

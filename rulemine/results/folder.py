@@ -15,7 +15,16 @@ from pathlib import Path
 from rulemine.errors import RulemineError, listing
 
 REPORT_FILES = ("report.html", "report.pdf")
-FILES = ("ranking.csv", "scorers.csv", "rule.json", "rule.sql", "spec.resolved.toml", "details.json", *REPORT_FILES, "result.json")
+FILES = (
+    "ranking.csv",
+    "scorers.csv",
+    "rule.json",
+    "rule.sql",
+    "spec.resolved.toml",
+    "details.json",
+    *REPORT_FILES,
+    "result.json",
+)
 
 _STAGING, _COMMITTED, _REMOVE = ".rulemine-writing-", ".rulemine-written", "remove.json"
 
@@ -30,7 +39,9 @@ def check_writable(folder: Path) -> None:
         present = [name for name in FILES if (folder / name).exists()]
         ours = {"result.json", "details.json"} <= set(present) and all((folder / name).is_file() for name in present)
         if present and not ours:
-            raise RulemineError(f"{folder} holds {listing(present)} but no rulemine result. Move them, or choose another folder.")
+            raise RulemineError(
+                f"{folder} holds {listing(present)} but no rulemine result. Move them, or choose another folder."
+            )
 
 
 @contextmanager

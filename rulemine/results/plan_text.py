@@ -27,7 +27,11 @@ def plan_text(alpha: float, eps_x: float, eps_y: float, precision: float, recall
     positives = objects / (1 + alpha)
     tops = np.unique(np.ceil(objects * np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5])).astype(int))
     shares = theory.overlap_curve(tops, positives, objects - positives, eps_x, eps_y)
-    lines += ["", f"Overlap of two top-n lists among {objects:,} objects", f"{'n':>7}{'these scorers':>16}   unrelated (mode, its probability)"]
+    lines += [
+        "",
+        f"Overlap of two top-n lists among {objects:,} objects",
+        f"{'n':>7}{'these scorers':>16}   unrelated (mode, its probability)",
+    ]
     for top, share in zip(tops.tolist(), shares, strict=True):
         mode = theory.likeliest_overlap(objects, top)
         lines.append(f"{top:7}{share * top:16.1f}   {mode} ({theory.overlap_probability(objects, top, mode):.3f})")

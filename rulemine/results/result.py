@@ -59,7 +59,9 @@ class Result:
             if (len(ranking), ranking["in_rule"].sum()) != (summary["objects"], (summary["rule"] or {}).get("size", 0)):
                 raise ValueError("ranking.csv does not match result.json")
         except (OSError, ValueError, KeyError) as error:
-            raise RulemineError(f"The result in {folder} is incomplete or was edited ({error}). Run the spec again.") from None
+            raise RulemineError(
+                f"The result in {folder} is incomplete or was edited ({error}). Run the spec again."
+            ) from None
         return cls(summary, ranking, scorers, Rule.load(folder), details, *load_spec(folder / "spec.resolved.toml"))
 
     def __repr__(self) -> str:
@@ -84,7 +86,12 @@ def write_files(result: Result, staging: Path, destination: Path) -> None:
 def _moved(spec: Spec, origin: Path, destination: Path) -> Spec:
     """The spec with its paths made relative to another folder, so that it runs from there."""
     content = spec_as_dict(spec)
-    places = [(content["data"], "path"), (content["data"], "samples"), (content["null"], "path"), (content["report"], "templates")]
+    places = [
+        (content["data"], "path"),
+        (content["data"], "samples"),
+        (content["null"], "path"),
+        (content["report"], "templates"),
+    ]
     for section, key in [*places, *((file, "path") for file in content["data"].get("files", []))]:
         if key in section:
             path = locate(origin, section[key]).resolve()

@@ -20,7 +20,9 @@ def unguard(text: str) -> str:
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    guarded = _with_text_changed(frame, [name for name in frame if not pd.api.types.is_numeric_dtype(frame[name])], _UNGUARDED, "'")
+    guarded = _with_text_changed(
+        frame, [name for name in frame if not pd.api.types.is_numeric_dtype(frame[name])], _UNGUARDED, "'"
+    )
     guarded.rename(columns=lambda name: _UNGUARDED.sub("'", name)).to_csv(path, index=False, lineterminator="\n")
 
 

@@ -6,8 +6,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rulemine.data.view import View
-
 State = dict[str, Any]  # arrays, numbers and further states: nothing that needs a pickle
 
 
@@ -41,6 +39,7 @@ class Family:
     kinds: ClassVar[tuple[str, ...]] = ("conditions", "table", "scores")
     options: ClassVar[Mapping[str, Option]] = {}
     embeds_rows: ClassVar[bool] = False  # whether the state holds rows of the data
+    checkable: ClassVar[bool] = False  # whether a reader can check a score by hand; rules prefer such scorers
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self.settings = dict(settings)
@@ -57,7 +56,7 @@ class Family:
         """One number per object of the view: higher is more interesting, NaN is no opinion."""
         raise NotImplementedError
 
-    def describe(self, view: View) -> str:
+    def describe(self, view: Any) -> str:
         """Complete "the 50 objects that ...", for a reader who knows no statistics."""
         return f"score highest on '{self.name}'"
 

@@ -1,0 +1,3 @@
+from rulemine.cli import main
+
+main()

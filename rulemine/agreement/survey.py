@@ -1,0 +1,70 @@
+"""The one pass of the whole pool over the null samples. Each sample's scores are summarised and dropped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulemine.agreement.bitsets import count_at_least, geometric_tops, top_cuts
+from rulemine.agreement.overlap import agreement, overlap_grid
+from rulemine.data.view import View
+from rulemine.execution import Executor
+from rulemine.nulls.contract import Null
+from rulemine.pool.scorer import Scorer, score_all
+
+_TAIL_POINTS = 40
+
+
+@dataclass(frozen=True)
+class Survey:
+    objects: int
+    observed: np.ndarray  # [scorer, scorer]: agreement on the data
+    a_priori: np.ndarray  # [scorer, scorer]: mean agreement on the null samples
+    null_agreement: np.ndarray  # [sample, scorer]: mean agreement with the other scorers
+    tail: np.ndarray  # [scorer, cut]: the objects that reach each of the data's cuts
+    null_tail: np.ndarray  # [sample, scorer, cut]: the same on null samples, scaled to the data's size
+    blind: np.ndarray  # [scorer]: gives the same scores on the data and on a null sample
+
+    @property
+    def overcorrelation(self) -> np.ndarray:
+        """`[scorer, scorer]`: how much more two scorers agree on the data than on null samples."""
+        return (self.observed - self.a_priori) * (1 - np.eye(len(self.observed)))
+
+
+@dataclass(frozen=True)
+class _Task:
+    pool: Sequence[Scorer]
+    null: Null
+    objects: int
+    cuts: np.ndarray
+
+
+def survey(pool: Sequence[Scorer], view: View, null: Null, executor: Executor) -> Survey:
+    scores = score_all(pool, view)
+    ordered = np.sort(scores)
+    cuts = top_cuts(ordered, geometric_tops(1, max(1, view.size // 2), _TAIL_POINTS))
+    observed, tail = agreement(scores, ordered, overlap_grid(view.size)), count_at_least(ordered, cuts)
+    blind = np.zeros(len(pool), bool)
+    if null.paired:
+        relabelled = score_all(pool, null.narrow().sample(0, view.size))
+        blind = np.array([np.array_equal(a, b, equal_nan=True) for a, b in zip(scores, relabelled, strict=True)])
+    del scores, ordered
+
+    total, means, tails = np.zeros(observed.shape), [], []
+    task = _Task(pool, null, view.size, cuts)
+    for matrix, counts in executor.map("Scoring null samples", _summarise, task, null.count):
+        total += matrix
+        means.append(mean_with_others(matrix))
+        tails.append(counts)
+    return Survey(view.size, observed, total / null.count, np.array(means), tail, np.array(tails), blind)
+
+
+def mean_with_others(matrix: np.ndarray) -> np.ndarray:
+    return (matrix.sum(1) - np.diag(matrix)) / max(1, len(matrix) - 1)
+
+
+def _summarise(task: _Task, index: int) -> tuple[np.ndarray, np.ndarray]:
+    sample = task.null.sample(index, task.objects)
+    scores, scale = score_all(task.pool, sample), task.objects / sample.size
+    ordered, tops = np.sort(scores), np.ceil(overlap_grid(task.objects) / scale).astype(np.int64)
+    return agreement(scores, ordered, tops), (count_at_least(ordered, task.cuts) * scale).astype(np.float32)

@@ -1,0 +1,176 @@
+"""Arguments in, text out. Each command imports what it needs, so that `--help` is instant."""
+
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from rulemine.errors import RulemineError
+from rulemine.version import __version__
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+SpecFile = Annotated[Path, Argument(metavar="SPEC", help="The TOML spec.")]
+ResultFolder = Annotated[Path, Argument(metavar="DIR", help="The folder of a finished run.")]
+DataFile = Annotated[Path, Argument(metavar="DATA", help="A data file.")]
+OutFolder = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
+Formats = Annotated[str, Option("--format", help="html, pdf, html,pdf or none.")]
+Jobs = Annotated[int | None, Option(min=1, help="Threads; by default one per core.")]
+Quiet = Annotated[bool, Option("--quiet", help="Print only warnings and errors.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"rulemine {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Find a class of interest in unlabelled data and describe it by a short rule."""
+
+
+@app.command()
+def run(
+    spec: SpecFile,
+    out: OutFolder,
+    formats: Formats = "html,pdf",
+    jobs: Jobs = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler for the null samples.")] = None,
+    quiet: Quiet = False,
+) -> None:
+    """Run a spec, and write the results and reports."""
+    from rulemine.commands import run_spec
+
+    with _progress_bar(shown=not quiet and sys.stderr.isatty()) as progress:
+        summary = run_spec(spec, out, formats, jobs=jobs, scheduler=scheduler, progress=progress)
+    if not quiet:
+        print(summary)
+
+
+@app.command()
+def demo(
+    out: OutFolder,
+    example: Annotated[str, Option(help="golub, breast_cancer or golub_scores.")] = "golub",
+    formats: Formats = "html,pdf",
+    jobs: Jobs = None,
+    quiet: Quiet = False,
+) -> None:
+    """Write a real example with its spec, and run it."""
+    from rulemine.commands import write_example
+
+    run(write_example(example, out), out, formats, jobs, None, quiet)
+
+
+@app.command()
+def init(data: DataFile, kind: Annotated[str | None, Option(help="conditions, table or scores.")] = None) -> None:
+    """Print a commented spec from a look at a data file."""
+    from rulemine.data.starter import starter_spec
+
+    sys.stdout.buffer.write(starter_spec(data, kind).encode())  # TOML is UTF-8 whatever the terminal is
+
+
+@app.command()
+def check(spec: SpecFile, jobs: Jobs = None) -> None:
+    """Validate a spec and its data; show what was read, the pool and the expected time."""
+    from rulemine.commands import check_spec
+
+    print(check_spec(spec, jobs))
+
+
+@app.command()
+def apply(
+    rule: Annotated[Path, Argument(metavar="RULE", help="A rule.json.")],
+    data: DataFile,
+    out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")],
+) -> None:
+    """Apply a saved rule to new rows."""
+    from rulemine.commands import apply_rule
+
+    print(apply_rule(rule, data, out))
+
+
+@app.command(context_settings={"ignore_unknown_options": True})  # an id may start with a dash
+def explain(folder: ResultFolder, name: Annotated[str, Argument(metavar="ID", help="An object's id.")]) -> None:
+    """Say why an object is in the rule or not."""
+    from rulemine.results.explain import explain
+    from rulemine.results.result import Result
+
+    print(explain(Result.load(folder), name))
+
+
+@app.command()
+def evaluate(
+    folder: ResultFolder, truth: Annotated[Path, Argument(metavar="TRUTH", help="Columns id and positive.")]
+) -> None:
+    """Judge a finished run against labels known afterwards."""
+    from rulemine.data.truth import load_truth
+    from rulemine.results.evaluate import evaluate
+    from rulemine.results.result import Result
+
+    print(evaluate(Result.load(folder), load_truth(truth)))
+
+
+@app.command()
+def report(folder: ResultFolder, formats: Formats = "html,pdf") -> None:
+    """Render the reports again from the saved results."""
+    from rulemine.commands import render_again
+
+    print(render_again(folder, formats))
+
+
+@app.command()
+def plan(
+    alpha: Annotated[float, Option(help="Negatives per positive.")],
+    eps_x: Annotated[
+        float, Option("--eps-x", "--epsilon-x", help="The share of negatives that one scorer lets through.")
+    ],
+    eps_y: Annotated[float, Option("--eps-y", "--epsilon-y", help="The share of positives that one scorer misses.")],
+    precision: Annotated[float, Option(help="The target precision.")] = 0.9,
+    recall: Annotated[float, Option(help="The target recall.")] = 0.9,
+    objects: Annotated[int, Option(min=2, max=100_000, help="The number of objects, for the overlap curve.")] = 1000,
+) -> None:
+    """The theory alone: the order k and the number of conjunctions N that the targets need."""
+    from rulemine.results.plan_text import plan_text
+
+    print(plan_text(alpha, eps_x, eps_y, precision, recall, objects))
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of the spec, for editors."""
+    from rulemine.commands import spec_schema
+
+    print(spec_schema())
+
+
+@contextmanager
+def _progress_bar(*, shown: bool) -> Iterator[Callable[[str, int, int], None] | None]:
+    if not shown:
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Reading the data", total=None)
+        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"  # type: ignore[assignment]
+    try:
+        app()
+    except (RulemineError, MemoryError) as error:
+        reason = error if isinstance(error, RulemineError) else "Out of memory. Use fewer scorers, rows or --jobs."
+        print(f"Error: {reason}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,76 @@
+"""Overlap curves of the leading scorers, and the papers' estimate of the number of positives from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+
+from rulemine.agreement.bitsets import geometric_tops
+from rulemine.agreement.overlap import agreement_curves
+from rulemine.data.view import View
+from rulemine.execution import Executor
+from rulemine.nulls.contract import Null
+from rulemine.pool.scorer import Scorer, score_all
+from rulemine.theory import overlap_curve
+
+_SAMPLES = 20
+_PAIRS = 3
+
+
+@dataclass(frozen=True)
+class PairCurve:
+    """The overlap of two scorers' top lists as a share of their length, for each length in `tops`."""
+
+    names: tuple[str, str]
+    tops: np.ndarray
+    observed: np.ndarray
+    null: np.ndarray  # [sample, top]
+    unrelated: np.ndarray  # the hypergeometric mean
+
+
+def pair_curves(scorers: Sequence[Scorer], view: View, null: Null, executor: Executor) -> list[PairCurve]:
+    """The curves of the pairs that agree least a priori, since near-copies tell nothing."""
+    if len(scorers) < 2:
+        return []
+    tops = geometric_tops(5, max(1, view.size // 2), 24)
+    observed = _curves(scorers, view, tops)
+    shared = (scorers, null, view.size, tops)
+    nulls = np.array(list(executor.map("Drawing overlap curves", _null_curves, shared, min(null.count, _SAMPLES))))
+    pairs = sorted(combinations(range(len(scorers)), 2), key=lambda pair: nulls[:, :, pair[0], pair[1]].mean())
+    base = tops / view.size
+    return [
+        PairCurve((scorers[a].name, scorers[b].name), tops, observed[:, a, b] + base, nulls[:, :, a, b] + base, base)
+        for a, b in pairs[:_PAIRS]
+    ]
+
+
+def count_by_overlap(curves: Sequence[PairCurve], objects: int) -> float | None:
+    """Fit equations 1 to 6 to the whole curves; None when they show no over-correlation to fit.
+
+    The equations assume independent scorers. A pair that agrees a priori can gain only on the share of its lists
+    where it does not, so the predicted gain is scaled by that share.
+    """
+    if not curves:
+        return None
+    tops, unrelated = curves[0].tops, curves[0].unrelated
+    gain = np.array([curve.observed - curve.null.mean(0) for curve in curves])
+    room = np.array([(1 - curve.null.mean(0)) / (1 - unrelated) for curve in curves])
+    error = np.array([curve.null.std(0) for curve in curves]) + 0.02
+    if (gain / error).max() < 2:
+        return None
+    grid = list(product(np.geomspace(2, objects / 2, 40), [1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3], [0.0, 0.1, 0.25, 0.5]))
+    predicted = np.array([overlap_curve(tops, p, objects - p, eps_x, eps_y) for p, eps_x, eps_y in grid]) - unrelated
+    misfit = (((gain - room * predicted[:, None]) / error) ** 2).sum((1, 2))
+    return float(grid[np.argmin(misfit)][0])
+
+
+def _curves(scorers: Sequence[Scorer], view: View, tops: np.ndarray) -> np.ndarray:
+    scores = score_all(scorers, view)
+    return np.array(list(agreement_curves(scores, np.sort(scores), tops)))
+
+
+def _null_curves(shared: tuple[Sequence[Scorer], Null, int, np.ndarray], index: int) -> np.ndarray:
+    scorers, null, objects, tops = shared
+    sample = null.sample(index, objects)
+    return _curves(scorers, sample, np.ceil(tops * sample.size / objects).astype(np.int64))

@@ -1,0 +1,55 @@
+"""Whether the data stands out from the null samples, allowing for the many scorers and cuts that are tried."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulemine.agreement.survey import Survey, mean_with_others
+
+_POISSON_SPREAD = 0.5  # the standard deviation of the root of a Poisson count
+_LEAST_Z_ALONE = 2.0
+_LEAST_Z_OVERALL = 3.0
+
+
+@dataclass(frozen=True)
+class Significance:
+    """Standard scores of each scorer's best statistic: on the data, and `[sample, scorer]` on the null samples."""
+
+    observed: np.ndarray
+    null: np.ndarray
+
+    @property
+    def passes(self) -> np.ndarray:
+        """For each scorer, whether it beats nine in ten of its own null samples."""
+        return self.observed > np.maximum(np.quantile(self.null, 0.9, axis=0), _LEAST_Z_ALONE)
+
+    def any(self, level: float) -> bool:
+        """Whether the best scorer beats the best scorer of all but a share `level` of the null samples."""
+        return bool(self.observed.max() > max(bar(self.null.max(1), level), _LEAST_Z_OVERALL))
+
+
+def bar(null_values: np.ndarray, level: float) -> float:
+    """The value that chance passes with probability `level`, or the largest one when the samples are too few."""
+    beyond = max(1, int(level * (len(null_values) + 1)))
+    return float(np.sort(null_values)[-beyond])
+
+
+def tail_significance(survey: Survey) -> Significance:
+    """Does a scorer put more objects past a threshold than null samples do?"""
+    observed, null = _standardise(np.sqrt(survey.tail + 3 / 8), np.sqrt(survey.null_tail + 3 / 8), _POISSON_SPREAD)
+    return Significance(np.where(survey.blind, 0, observed.max(-1)), np.where(survey.blind, 0, null.max(-1)))
+
+
+def agreement_significance(survey: Survey) -> Significance:
+    """Does a scorer agree with the others more than it does on null samples?"""
+    return Significance(*_standardise(mean_with_others(survey.observed), survey.null_agreement, 1e-3))
+
+
+def _standardise(observed: np.ndarray, null: np.ndarray, least_spread: float) -> tuple[np.ndarray, np.ndarray]:
+    """Standard scores against the null samples; each of those is judged against the others, as the data is."""
+    count, deviation = len(null), null - null.mean(0)
+    squares = (deviation**2).sum(0)
+    score = (observed - null.mean(0)) / np.maximum(np.sqrt(squares / max(1, count - 1)), least_spread)
+    left_out = deviation * count / max(1, count - 1)
+    spread = np.sqrt(np.maximum(squares - deviation * left_out, 0) / max(1, count - 2))
+    return score, left_out / np.maximum(spread, least_spread)

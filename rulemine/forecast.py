@@ -1,0 +1,6 @@
+def expected_seconds(job, jobs):
+    return 0
+
+
+def memory_needed(a, b, c):
+    return 0

@@ -1,0 +1,140 @@
+"""The null for conditions: the labels permuted for all rows at once, within blocks, and then widened.
+
+Permuting alone gives a null that is too narrow for real data, where hidden batches move every row a little. So the
+differences between the permuted conditions are scaled until their bulk matches the bulk of the data's: the
+empirical null of Efron, "Large-scale simultaneous hypothesis testing", applied to the measurements, so that every
+scorer and every conjunction of scorers sees the same widening.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations, product
+from math import factorial, prod
+from typing import Self
+
+import numpy as np
+
+from rulemine.data.moments import NoisePrior, between_variance, moderated_variance, moments, noise_prior
+from rulemine.data.view import ConditionsView
+from rulemine.errors import RulemineError
+from rulemine.nulls.contract import Null
+
+_BULK = 0.5  # the quantile of the negatives' evidence that measures a sample's width
+_PILOT_SAMPLES = 20
+_ENUMERATED = 5_000  # labelings; up to this many are listed rather than drawn
+_FEWEST_ROWS = 50  # with fewer, a width cannot be measured
+_MOST_POSITIVES = 0.5
+SHRINK = True
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PermutationNull(Null):
+    view: ConditionsView
+    labelings: np.ndarray
+    prior: NoisePrior
+    negatives: np.ndarray | None = None  # the rows on which a sample's width is measured; None is no widening
+    width: float = 0.0  # what every sample is scaled to
+
+    def sample(self, index: int, size: int = 0) -> ConditionsView:
+        view = replace(self.view, labels=self.labelings[index])
+        if self.negatives is None:
+            return view
+        own = _width(_evidence(view, self.prior)[self.negatives], _BULK)
+        m = view.shared(moments)
+        f = self.width / own if own else 1
+        shift = (((f if SHRINK else max(f, 1)) - 1) * (m.mean - m.level)).astype(np.float32)
+        return replace(view, values=view.values + shift[view.labels])
+
+    def narrow(self) -> Self:
+        return replace(self, negatives=None, widening=1.0)
+
+
+def permutation_null(view: ConditionsView, samples: int, seed: int, *, widen: bool) -> PermutationNull:
+    labelings, complete = _labelings(view, samples, np.random.default_rng([seed, 1]))
+    if not len(labelings):
+        raise RulemineError("The conditions cannot be permuted within the blocks, so chance cannot be measured.")
+    within = "" if view.blocks is None else " within blocks"
+    which = f"all {len(labelings)} other ways that exist" if complete else f"{len(labelings)} random ways"
+    null = PermutationNull(
+        count=len(labelings),
+        description=f"The samples were regrouped{within} in {which}, ignoring their real conditions.",
+        paired=True,
+        view=view,
+        labelings=labelings,
+        prior=view.shared(noise_prior),
+    )
+    return _widened(null) if widen else null
+
+
+def _evidence(view: ConditionsView, prior: NoisePrior) -> np.ndarray:
+    """The root of the moderated F, which scales with the differences between conditions."""
+    return np.sqrt(view.shared(between_variance) / view.shared(moderated_variance, prior))
+
+
+def _width(evidence: np.ndarray, quantile: float) -> float:
+    known = evidence[evidence == evidence]
+    position = int(quantile * len(known))
+    return float(np.partition(known, position)[position]) if len(known) else 0.0
+
+
+def _widened(null: PermutationNull) -> PermutationNull:
+    """Find the width of the data's negatives. It depends on their share, which depends on the width, so iterate."""
+    observed = _evidence(null.view, null.prior)
+    rows = np.flatnonzero(np.isfinite(observed))
+    if len(rows) < _FEWEST_ROWS:
+        return null
+    rows = rows[np.argsort(-observed[rows], kind="stable")]
+    observed, tops = observed[rows], np.arange(1, len(rows) + 1)
+    pilots = [_evidence(null.sample(i), null.prior)[rows] for i in range(min(null.count, _PILOT_SAMPLES))]
+    positives = 0
+    for _ in range(8):
+        widths = np.array([_width(pilot[positives:], _BULK) for pilot in pilots])
+        if widths.min() < 1e-3:  # mostly ties
+            return null
+        width = max(_width(observed, _BULK * (1 - positives / len(rows))), float(np.median(widths)))
+        chance = np.sort(np.concatenate([p[positives:] * (width / w) for p, w in zip(pilots, widths, strict=True)]))
+        chance = chance[np.isfinite(chance)]
+        expected = (len(chance) - np.searchsorted(chance, observed)) / len(pilots)
+        best = np.argmax(tops - 2 * expected)
+        found = int(np.clip(tops[best] - expected[best], 0, _MOST_POSITIVES * len(rows)))
+        if abs(found - positives) <= 0.002 * len(rows):
+            break
+        positives = found
+    return replace(null, negatives=np.sort(rows[positives:]), width=width, widening=width / float(np.median(widths)))
+
+
+def _labelings(view: ConditionsView, wanted: int, rng: np.random.Generator) -> tuple[np.ndarray, bool]:
+    """Up to `wanted` labelings, and whether they are all there are.
+
+    The observed split is left out under any naming of its groups, since it carries the whole signal. Two namings of
+    another split both count, because one-sided scorers tell them apart.
+    """
+    blocks = np.zeros(len(view.labels), int) if view.blocks is None else view.blocks
+    strata = [np.flatnonzero(blocks == block) for block in np.unique(blocks)]
+    total = prod(factorial(len(s)) // prod(map(factorial, Counter(view.labels[s]).values())) for s in strata)
+    candidates: Iterator[tuple[np.ndarray, ...]]
+    if total <= max(_ENUMERATED, 4 * wanted):
+        every = list(product(*(list(_arrangements(view.labels[s])) for s in strata)))
+        candidates = (every[i] for i in rng.permutation(len(every)))
+    else:
+        candidates = (tuple(rng.permutation(view.labels[s]) for s in strata) for _ in range(100 * wanted))
+    found: dict[bytes, np.ndarray] = {}
+    for parts in candidates:
+        labels = np.empty_like(view.labels)
+        labels[np.concatenate(strata)] = np.concatenate(parts)
+        if len(set(zip(labels, view.labels, strict=True))) > len(view.conditions):
+            if len(found) == wanted:
+                return np.array(list(found.values())), False
+            found[labels.tobytes()] = labels
+    return np.array(list(found.values())), True
+
+
+def _arrangements(labels: np.ndarray) -> Iterator[np.ndarray]:
+    """Every distinct order of the labels."""
+    rest = labels[labels != labels[0]]
+    for places in combinations(range(len(labels)), len(rest)):
+        for arranged in _arrangements(rest) if len(rest) else [rest]:
+            order = np.full(len(labels), labels[0])
+            order[list(places)] = arranged
+            yield order

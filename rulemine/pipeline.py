@@ -1,0 +1,106 @@
+"""The stages of a run, in order."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from rulemine.agreement.survey import survey
+from rulemine.data.dataset import Dataset
+from rulemine.data.load import load_dataset
+from rulemine.data.view import View
+from rulemine.ensemble.overlap_count import pair_curves
+from rulemine.ensemble.selection import select_as_published, select_by_agreement, select_by_tails
+from rulemine.execution import Executor, executor
+from rulemine.kinds import Setup, set_up, with_defaults
+from rulemine.pool.expand import expand, resolved_blocks
+from rulemine.pool.scorer import Scorer
+from rulemine.results.analysis import Analysis
+from rulemine.results.assemble import assemble
+from rulemine.results.result import Result
+from rulemine.rules.discover import discover, pose, stands_out
+from rulemine.rules.stability import stability
+from rulemine.spec.files import load_spec
+from rulemine.spec.model import Spec
+
+SpecSource = str | os.PathLike[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Job:
+    """A spec and its data, read and checked, with the pool not yet fitted."""
+
+    spec: Spec
+    folder: Path
+    dataset: Dataset
+    setup: Setup
+    pool: list[Scorer]
+
+    @property
+    def surveyed(self) -> View:
+        """The objects on which agreement is measured. Their order is a hash, so the first ones are a random sample."""
+        return self.setup.view.take(slice(self.setup.survey_rows))
+
+
+def mine(
+    spec: SpecSource, data: pd.DataFrame | None = None, *, jobs: int | None = None, scheduler: str | None = None
+) -> Result:
+    """Run a spec, given as a path or a mapping. `data` stands in for the spec's `data.path`.
+
+    The null samples run on `jobs` threads (by default one per core), or on the Dask cluster at `scheduler`.
+    """
+    with executor(jobs, scheduler) as workers:
+        return run(read_job(spec, data), workers)
+
+
+def read_job(source: SpecSource, data: pd.DataFrame | None = None) -> Job:
+    spec, folder = load_spec(source)
+    spec = with_defaults(spec)
+    dataset = load_dataset(spec.data, folder, data)
+    setup = set_up(spec, dataset, folder)
+    pool = expand(spec.scorers, setup.default_pool, spec.data.kind, setup.view, spec.seed)
+    spec = spec.model_copy(update={"scorers": resolved_blocks(spec.scorers, setup.default_pool)})
+    return Job(spec, folder, replace(dataset, inputs=dataset.inputs | setup.inputs), setup, pool)
+
+
+def run(job: Job, workers: Executor) -> Result:
+    spec, setup, view, null, surveyed = job.spec, job.setup, job.setup.view, job.setup.null, job.surveyed
+    pool = [scorer.fitted(view, spec.seed) for scorer in job.pool]
+    seen = judged = survey(pool, surveyed, null, workers)
+    if spec.selection.method == "paper":  # the papers' null is not widened
+        judged = survey(pool, surveyed, null.narrow(), workers) if null.widening > 1 else seen
+        selection = select_as_published(judged, spec.selection)
+    elif null.keeps_marginals:
+        selection = select_by_agreement(seen, pool, setup.sharpness)
+    else:
+        selection = select_by_tails(seen, pool)
+    curves = pair_curves([pool[i] for i in selection.illustrated], surveyed, null, workers)
+
+    problem, signal = pose(view, null, pool, seen, selection, spec.rule, workers), stands_out(seen, null)
+    finding = discover(problem, signal)
+    stable = (
+        stability(problem, finding.terms, setup.resample)
+        if finding and setup.resample and spec.rule.resamples
+        else None
+    )
+
+    notes = [*job.dataset.warnings, *setup.warnings, *(note for s in pool for note in s.family.warnings(s.state))]
+    analysis = Analysis(
+        spec,
+        job.dataset,
+        setup.preparation,
+        setup.steps,
+        pool,
+        judged,
+        selection,
+        curves,
+        problem,
+        finding,
+        signal,
+        stable,
+        list(dict.fromkeys(notes)),
+    )
+    return assemble(analysis, job.folder)

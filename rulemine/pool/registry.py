@@ -1,0 +1,37 @@
+"""The families that a spec can name: built in, registered from Python, or installed as entry points."""
+
+from importlib.metadata import entry_points
+
+from rulemine.errors import RulemineError, suggest
+from rulemine.scorers import conditions, plain, table
+from rulemine.scorers.contract import Family
+
+ENTRY_POINT_GROUP = "rulemine.families"
+
+BUILT_IN: dict[str, type[Family]] = {
+    family.name: family
+    for family in (*conditions.FAMILIES, *table.FAMILIES, plain.ColumnValue, plain.Statistic, plain.Random)
+}
+_registered: dict[str, type[Family]] = {}
+
+
+def register(family: type[Family]) -> type[Family]:
+    """Make a subclass of `Family` available to specs under its `name`. It can be used as a class decorator."""
+    if not (isinstance(family, type) and issubclass(family, Family) and hasattr(family, "name")):
+        raise RulemineError(f"A family must be a subclass of rulemine.Family with a `name`, not {family!r}.")
+    if family.name in BUILT_IN or family.name == "default":
+        raise RulemineError(f"The family name '{family.name}' is built in; choose another.")
+    _registered[family.name] = family
+    return family
+
+
+def family_named(name: str) -> type[Family]:
+    if known := BUILT_IN.get(name) or _registered.get(name):
+        return known
+    installed = entry_points(group=ENTRY_POINT_GROUP)
+    if name not in installed.names:
+        raise RulemineError(f"There is no family '{name}'.{suggest(name, [*BUILT_IN, *_registered, *installed.names])}")
+    try:
+        return register(installed[name].load())
+    except (ImportError, AttributeError) as error:
+        raise RulemineError(f"The installed family '{name}' cannot be loaded: {error}") from error

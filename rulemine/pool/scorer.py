@@ -1,0 +1,74 @@
+"""One member of the pool: a family's settings, the features it sees, and its fitted state."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from rulemine.data.view import View
+from rulemine.errors import RulemineError, listing
+from rulemine.execution import Executor
+from rulemine.scorers.contract import Family, State
+
+_LARGEST = np.finfo(np.float32).max
+_CHUNK = 16_384
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    name: str
+    family: Family
+    features: tuple[int, ...] | None = None  # positions in the view; None is all of them
+    opposite: bool = False
+    state: State = field(default_factory=dict)
+
+    def sees(self, view: View) -> View:
+        return view if self.features is None else view.shared(type(view).select, self.features)
+
+    def fitted(self, view: View, seed: int) -> Self:
+        return replace(self, state=self.family.fit(self.sees(view), seed))
+
+    def score(self, view: View) -> np.ndarray:
+        scores = np.asarray(self.family.score(self.sees(view), self.state))
+        if scores.shape != (view.size,):
+            raise RulemineError(f"The scorer {self.name} gave scores of shape {scores.shape} for {view.size} objects.")
+        return np.negative(scores, dtype=float) if self.opposite else scores
+
+    def describe(self, view: View) -> str:
+        """Complete "the 50 objects that ..."."""
+        words = self.family.describe(self.sees(view))
+        if self.opposite:
+            words = f"come last among those that {words}"
+        return words if self.features is None else f"{words} (judged on {listing(self.sees(view).names, 4)})"
+
+
+def score_all(scorers: Sequence[Scorer], view: View, executor: Executor | None = None) -> np.ndarray:
+    """`[scorer, object]` in float32, with NaN for no opinion. Long views go in chunks, to bound the shared work."""
+    chunks = round(view.size / _CHUNK)
+    if chunks <= 1:
+        return _score_whole(scorers, view)
+    edges = np.linspace(0, view.size, chunks + 1).astype(int)
+    shared = (scorers, view, edges)
+    parts = (
+        executor.map("Scoring", _score_chunk, shared, chunks)
+        if executor
+        else (_score_chunk(shared, i) for i in range(chunks))
+    )
+    scores = np.empty((len(scorers), view.size), np.float32)
+    for index, part in enumerate(parts):
+        scores[:, edges[index] : edges[index + 1]] = part
+    return scores
+
+
+def _score_chunk(shared: tuple[Sequence[Scorer], View, np.ndarray], index: int) -> np.ndarray:
+    scorers, view, edges = shared
+    return _score_whole(scorers, view.take(slice(edges[index], edges[index + 1])))
+
+
+def _score_whole(scorers: Sequence[Scorer], view: View) -> np.ndarray:
+    scores = np.empty((len(scorers), view.size), np.float32)
+    with np.errstate(over="ignore"):
+        for row, scorer in zip(scores, scorers, strict=True):
+            row[:] = scorer.score(view)
+    return np.clip(scores, -_LARGEST, _LARGEST, out=scores)

@@ -1,0 +1,42 @@
+"""Finding the rule when the class shows in each good scorer's own tail, as it does under permutation."""
+
+import numpy as np
+
+from rulemine.agreement.levels import ladder, replay, to_levels
+from rulemine.ensemble.combine import combine_levels, level_values
+from rulemine.ensemble.estimates import count_positives, tail_curve
+from rulemine.rules.evidence import Evidence
+from rulemine.rules.finding import Finding, Problem
+from rulemine.rules.planning import theorise
+from rulemine.rules.search import Goal
+
+_NULL_OBJECTS = 500_000  # replayed in all; more would not sharpen a count of false objects
+_FEWEST_SAMPLES = 20
+_NARROW_SAMPLES = 10
+_LEAST_SURPRISE = 4.0
+
+
+def find_by_tails(problem: Problem) -> Finding | None:
+    null, objects, limits, kept = problem.null, problem.view.size, problem.limits, problem.kept
+    ladders = np.array([ladder(row) for row in problem.scores])
+    levels = to_levels(problem.scores, ladders)
+    values = level_values(levels, problem.weights)
+    combined = combine_levels(levels, values)
+
+    extra = [i for i, source in enumerate(problem.sources) if source.scorer not in kept]
+    scorers = [*kept, *(problem.sources[i].scorer for i in extra)]
+    count = min(null.count, max(_FEWEST_SAMPLES, _NULL_OBJECTS // objects))
+    samples = replay(scorers, np.concatenate([ladders, problem.ladders[extra]]), null, objects, count, problem.executor)
+    curve = narrow = tail_curve(combined, [combine_levels(sample, values) for sample in samples], null.paired)
+    if null.widening > 1:
+        plain = replay(kept, ladders, null.narrow(), objects, min(count, _NARROW_SAMPLES), problem.executor)
+        narrow = tail_curve(combined, [combine_levels(sample, values) for sample in plain], null.paired)
+    positives = count_positives(curve, narrow)
+
+    rows = [scorers.index(source.scorer) for source in problem.sources]
+    evidence = Evidence.against_null(problem.levels, [sample[rows] for sample in samples], curve.positives, null.paired)
+    theory = theorise(evidence, positives.estimate, limits)
+    wanted = np.inf if limits.max_size else limits.recall * positives.estimate
+    goal = Goal(limits, limits.precision, wanted, least_surprise=_LEAST_SURPRISE)
+    terms = problem.best_rule(evidence, goal, theory.first_term)
+    return Finding(terms, evidence, "null", positives, theory, curve) if terms else None

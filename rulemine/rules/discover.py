@@ -1,0 +1,65 @@
+"""From the selected scorers to a finding: what the rule may test, and which search suits the null."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rulemine.agreement.levels import ladder, to_levels
+from rulemine.agreement.survey import Survey
+from rulemine.data.view import View
+from rulemine.ensemble.combine import combine
+from rulemine.ensemble.selection import Selection
+from rulemine.ensemble.significance import agreement_significance, tail_significance
+from rulemine.execution import Executor
+from rulemine.nulls.contract import Null
+from rulemine.pool.scorer import Scorer, score_all
+from rulemine.rules.by_conjunctions import find_by_conjunctions
+from rulemine.rules.by_tails import find_by_tails
+from rulemine.rules.finding import Finding, Problem
+from rulemine.rules.sources import Source, column_sources
+from rulemine.spec.model import RuleSpec
+
+_TAIL_LEVEL = 0.03
+_AGREEMENT_LEVEL = 0.01  # the search over conjunctions has a test of its own, and takes the rest of the 5%
+_MOST_SCORERS = 12
+
+
+def scorer_sources(pool: Sequence[Scorer], survey: Survey, selection: Selection) -> list[Source]:
+    """One scorer of each group of near-copies, and any informative one that a reader can check."""
+    informative = tail_significance(survey).passes | (selection.weights > 0)
+    checkable = [i for i in np.flatnonzero(informative).tolist() if pool[i].family.checkable]
+    chosen = [*selection.leaders[:_MOST_SCORERS], *selection.complements, *checkable[:_MOST_SCORERS]]
+    return [Source(pool[i]) for i in dict.fromkeys(chosen)]
+
+
+def pose(
+    view: View,
+    null: Null,
+    pool: Sequence[Scorer],
+    survey: Survey,
+    selection: Selection,
+    limits: RuleSpec,
+    executor: Executor,
+) -> Problem:
+    kept, weights = [pool[i] for i in selection.kept], selection.weights[selection.kept]
+    scores = score_all(kept, view, executor)
+    sources = column_sources(view) if limits.predicates == "columns" else scorer_sources(pool, survey, selection)
+    tested = score_all([source.scorer for source in sources], view)
+    ladders = np.array([ladder(row) for row in tested])
+    levels = to_levels(tested, ladders)
+    return Problem(
+        view, null, sources, ladders, levels, kept, weights, scores, combine(scores, weights), limits, executor
+    )
+
+
+def stands_out(survey: Survey, null: Null) -> bool:
+    """Whether the scorers see more in the data than in the null samples."""
+    if null.keeps_marginals:
+        return agreement_significance(survey).any(_AGREEMENT_LEVEL) or tail_significance(survey).any(_AGREEMENT_LEVEL)
+    return tail_significance(survey).any(_TAIL_LEVEL)
+
+
+def discover(problem: Problem, signal: bool) -> Finding | None:
+    if problem.null.keeps_marginals:
+        return find_by_conjunctions(problem, signal)
+    return find_by_tails(problem) if signal else None

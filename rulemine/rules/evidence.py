@@ -1,0 +1,124 @@
+"""What a candidate rule selects: of the data's objects, and of objects that stand for chance.
+
+A predicate is a source (a scorer or a column) and the level that it must reach; a term is their conjunction.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from typing import Self
+
+import numpy as np
+
+from rulemine.agreement.levels import RUNGS
+from rulemine.compiled import kernel
+
+Term = dict[int, int]  # source to level
+
+
+@kernel
+def _reaching(levels: np.ndarray, mask: np.ndarray, sources: np.ndarray) -> np.ndarray:
+    """`[source, level]`: how many of the objects in the bitset reach each level."""
+    members, found = np.empty(64 * len(mask) + 1, np.uint32), 0
+    for w in range(len(mask)):
+        if mask[w]:
+            for bit in range(64):
+                members[found] = 64 * w + bit
+                found += np.int64((mask[w] >> np.uint64(bit)) & np.uint64(1))
+    counts = np.zeros((len(sources), RUNGS), np.int64)
+    for s in range(len(sources)):
+        row, count = levels[sources[s]], counts[s]
+        for k in range(found):
+            count[row[members[k]]] += 1
+        for level in range(RUNGS - 2, -1, -1):
+            count[level] += count[level + 1]
+    return counts
+
+
+def to_bits(mask: np.ndarray) -> np.ndarray:
+    packed = np.zeros((len(mask) + 63) // 64 * 8, np.uint8)
+    packed[: (len(mask) + 7) // 8] = np.packbits(mask, bitorder="little")
+    return packed.view(np.uint64)
+
+
+@dataclass(frozen=True, eq=False)
+class Objects:
+    """`levels[source, object]`, of which only those in the bitset `counted` count."""
+
+    levels: np.ndarray
+    counted: np.ndarray
+    _predicates: dict[tuple[int, int], np.ndarray] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, levels: np.ndarray, counted: np.ndarray | None = None) -> Self:
+        return cls(
+            np.ascontiguousarray(levels), to_bits(np.ones(levels.shape[1], bool) if counted is None else counted)
+        )
+
+    def only(self, mask: np.ndarray) -> Self:
+        return replace(self, counted=self.counted & to_bits(mask))
+
+    def predicate(self, source: int, level: int) -> np.ndarray:
+        if (source, level) not in self._predicates:
+            if len(self._predicates) * self.counted.nbytes > 2e8:
+                self._predicates.clear()
+            bits = self._predicates[source, level] = to_bits(self.levels[source] >= level)
+            return bits
+        return self._predicates[source, level]
+
+    def term(self, term: Term) -> np.ndarray:
+        return reduce(np.bitwise_and, (self.predicate(*predicate) for predicate in term.items()), self.counted)
+
+    def rule(self, terms: Sequence[Term]) -> np.ndarray:
+        return reduce(np.bitwise_or, map(self.term, terms), np.zeros_like(self.counted))
+
+    def mask(self, terms: Sequence[Term]) -> np.ndarray:
+        return np.unpackbits(self.rule(terms).view(np.uint8), count=self.levels.shape[1], bitorder="little").view(bool)
+
+    def count(self, terms: Sequence[Term]) -> int:
+        return int(np.bitwise_count(self.rule(terms)).sum())
+
+    def scan(self, term: Term, others: Sequence[Term], sources: Sequence[int]) -> np.ndarray:
+        """`[source, level]`: the objects that the term with this further predicate would add to the other terms."""
+        return _reaching(self.levels, self.term(term) & ~self.rule(others), np.asarray(sources, np.int64))
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The data, and the chance objects: pooled null samples, each of which stands for `weight` false objects."""
+
+    data: Objects
+    chance: Objects
+    weight: float
+    edges: np.ndarray  # where each null sample starts among the chance objects, and where the last one ends
+
+    @classmethod
+    def against_null(
+        cls, levels: np.ndarray, samples: Sequence[np.ndarray], positives: np.ndarray, paired: bool
+    ) -> Self:
+        """Only negatives can be false, so the null samples are scaled to the objects outside `positives`."""
+        pooled = np.concatenate(samples, axis=1)
+        counted = np.tile(~positives, len(samples)) if paired else np.ones(pooled.shape[1], bool)
+        edges = np.cumsum([0, *(sample.shape[1] for sample in samples)])
+        return cls(Objects.of(levels), Objects.of(pooled, counted), (~positives).sum() / counted.sum(), edges)
+
+    @classmethod
+    def against_rest(cls, levels: np.ndarray, wanted: np.ndarray) -> Self:
+        """For describing a given set of objects: every other object is a false one."""
+        data = Objects.of(levels)
+        return cls(data, data.only(~wanted), 1.0, np.array([0, len(wanted)]))
+
+    @property
+    def sources(self) -> int:
+        return len(self.data.levels)
+
+    def count(self, terms: Sequence[Term]) -> tuple[int, float]:
+        """The rule's size, and the false objects expected in it."""
+        return self.data.count(terms), self.weight * self.chance.count(terms)
+
+    def scan(self, term: Term, others: Sequence[Term], sources: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        return self.data.scan(term, others, sources), self.weight * self.chance.scan(term, others, sources)
+
+    def false_by_sample(self, terms: Sequence[Term]) -> np.ndarray:
+        counts = np.add.reduceat(self.chance.mask(terms), self.edges[:-1], dtype=np.int64)
+        return counts * self.weight * self.edges[-1] / np.diff(self.edges)

@@ -1,0 +1,93 @@
+"""What the two ways of finding a rule start from, and what they return."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from rulemine.data.view import View
+from rulemine.ensemble.estimates import Interval, TailCurve, false_objects
+from rulemine.execution import Executor
+from rulemine.nulls.contract import Null
+from rulemine.pool.scorer import Scorer
+from rulemine.rules.evidence import Evidence, Term
+from rulemine.rules.planning import Theory
+from rulemine.rules.search import Goal, Search, length
+from rulemine.rules.sources import Source
+from rulemine.spec.model import RuleSpec
+
+_FALLBACK_PRECISIONS = (0.8, 0.7, 0.6, 0.5)  # below a half, a rule would be wrong more often than right
+
+
+@dataclass(frozen=True)
+class Problem:
+    view: View
+    null: Null
+    sources: Sequence[Source]
+    ladders: np.ndarray  # [source, level]
+    levels: np.ndarray  # [source, object]
+    kept: Sequence[Scorer]  # the selected scorers
+    weights: np.ndarray
+    scores: np.ndarray  # [kept scorer, object]
+    combined: np.ndarray
+    limits: RuleSpec
+    executor: Executor
+
+    def search(self, evidence: Evidence, goal: Goal) -> Search:
+        return Search(evidence, goal, [source.scorer.family.checkable for source in self.sources])
+
+    def best_rule(self, evidence: Evidence, goal: Goal, start: Term | None = None) -> list[Term]:
+        """The rule at the precision asked for, or failing that at the highest lower one that has a rule."""
+        for precision in [goal.precision, *(p for p in _FALLBACK_PRECISIONS if p < goal.precision)]:
+            price = min(goal.price, precision / (1 - precision))
+            if rule := self.search(evidence, replace(goal, precision=precision, price=price)).run(start):
+                return rule
+        return []
+
+
+@dataclass(frozen=True)
+class Finding:
+    terms: list[Term]
+    evidence: Evidence
+    basis: Literal["null", "ranking"]
+    sought: Interval  # the positives, or for basis "ranking" the top of the ranking that the rule describes
+    theory: Theory
+    curve: TailCurve | None = None  # of the combined ranking, where the null can judge it
+
+    def false(self, terms: Sequence[Term] | None = None) -> Interval:
+        """The false objects in the rule, or in some of its conjunctions."""
+        terms = self.terms if terms is None else terms
+        size, chance = self.evidence.count(terms)
+        if self.basis == "ranking":
+            return Interval(chance, chance, chance)  # counted, not estimated
+        return false_objects(size, self.evidence.false_by_sample(terms), length(terms) - 1)
+
+    def confidence(self, combined: np.ndarray) -> np.ndarray:
+        """For each object the share of real ones among objects like it; NaN where the null cannot say."""
+        if self.curve is not None:
+            ordered = np.sort(-combined)
+            return self.curve.confidence(
+                (np.searchsorted(ordered, -combined) + np.searchsorted(ordered, -combined, "right") + 1) / 2
+            )
+        confidence = np.full(len(combined), np.nan)
+        for term in self.terms if self.basis == "null" else []:
+            rows = self.evidence.data.mask([term])
+            confidence[rows] = np.fmax(confidence[rows], 1 - self.false([term]).estimate / rows.sum())
+        return confidence
+
+    def tradeoff(self) -> tuple[np.ndarray, np.ndarray]:
+        """Sizes and false objects of longer and shorter lists: tops of the ranking, or the rule with all cuts moved."""
+        if self.curve is not None:
+            return self.curve.size, self.curve.chance.mean(0)
+        tops = self.evidence.data.scan({}, [], range(self.evidence.sources))[:, 1:]
+        lists = {}
+        for factor in np.geomspace(1 / 4, 4, 25):
+            moved = [
+                {s: 1 + int(np.abs(tops[s] - factor * tops[s, level - 1]).argmin()) for s, level in t.items()}
+                for t in self.terms
+            ]
+            size, chance = self.evidence.count(moved)
+            lists[size] = chance + (length(moved) - 1) * (self.basis == "null")
+        sizes = sorted(set(lists) - {0})
+        return np.array(sizes), np.array([lists[size] for size in sizes])

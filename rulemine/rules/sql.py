@@ -1,0 +1,78 @@
+"""A rule over columns as a condition in standard SQL, for the user's own table."""
+
+from collections.abc import Iterable, Mapping
+
+from rulemine.data.dataset import Column
+from rulemine.rules.predicate import Predicate, Terms, number_text
+from rulemine.spec.model import Cell, DataSpec
+
+# A database may hold these as text or as booleans, and casts a boolean to one of these spellings.
+_TRUTH = {"true": ["true", "1"], "false": ["false", "0"]}
+
+
+def where(terms: Terms, spec: DataSpec, columns: Mapping[str, Column]) -> str:
+    """The condition, without the word WHERE. It is true for exactly the rows in the rule, and never NULL."""
+    conjunctions = [
+        " AND ".join(_test(predicate, spec, columns[predicate.name]) for predicate in term) for term in terms
+    ]
+    rule = "\n    OR ".join(f"({conjunction})" for conjunction in conjunctions)
+    dropped = "".join(f"    WHEN {_among(drop.column, drop.values)} THEN 0\n" for drop in spec.drop if not spec.files)
+    return f"CASE\n{dropped}    WHEN {rule} THEN 1\n    ELSE 0\nEND = 1\n"
+
+
+def _test(predicate: Predicate, spec: DataSpec, column: Column) -> str:
+    if column.type == "numeric":
+        value = _number(column.name, spec)
+        return (
+            f"{value} IS NULL"
+            if predicate.op == "missing"
+            else f"{value} {predicate.op} {number_text(predicate.value)}"
+        )
+    value, name = _quoted(column.name), _quoted(column.name)
+    if column.type == "boolean" or column.padded or any(map(_is_number, column.levels)):
+        value = f"CAST({value} AS VARCHAR(255))"
+    if column.padded:
+        value = f"TRIM({value})"
+    if predicate.op == "missing":
+        return f"({name} IS NULL OR {value} IN ({_texts(column.gap_words)}))" if column.gap_words else f"{name} IS NULL"
+    also = [word for level in predicate.value for word in _TRUTH.get(level.lower(), []) if column.type == "boolean"]
+    also += [f"{level}.0" for level in predicate.value if level.isdecimal() and f"{level}.0" not in column.levels]
+    return f"{value} IN ({_texts(dict.fromkeys([*predicate.value, *also]))})"
+
+
+def _number(name: str, spec: DataSpec) -> str:
+    """A numeric column with its `missing` values as NULL. Derived ones are computed in floating point."""
+    value = _quoted(name)
+    if name in spec.derived:
+        operation, operands = spec.derived[name].formula
+        first, *rest = (_number(operand, spec) for operand in operands)
+        rest = [f"NULLIF({operand}, 0)" for operand in rest] if operation == "ratio" else rest
+        sign = {"product": " * ", "ratio": " / ", "difference": " - "}[operation]
+        value = f"({sign.join([f'CAST({first} AS DOUBLE PRECISION)', *rest])})"
+    for unknown in spec.missing.get(name, ()):
+        value = f"NULLIF({value}, {_literal(float(unknown) if _is_number(unknown) else unknown)})"
+    return value
+
+
+def _among(name: str, values: list[Cell]) -> str:
+    text = [word for value in values if isinstance(value, bool) for word in (str(value), *_TRUTH[str(value).lower()])]
+    text += [value.strip() for value in values if isinstance(value, str)]
+    numbers = [_literal(value) for value in values if not isinstance(value, str | bool)]
+    tests = [f"COALESCE(TRIM(CAST({_quoted(name)} AS VARCHAR(255))), '') IN ({_texts(text)})"] if text else []
+    return " OR ".join(tests + ([f"{_quoted(name)} IN ({', '.join(numbers)})"] if numbers else []))
+
+
+def _is_number(value: Cell) -> bool:
+    return str(value).removeprefix("-").replace(".", "", 1).isdecimal() or isinstance(value, float)
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _literal(value: Cell) -> str:
+    return "'" + value.replace("'", "''") + "'" if isinstance(value, str) else number_text(value)
+
+
+def _texts(values: Iterable[str]) -> str:
+    return ", ".join(map(_literal, values))

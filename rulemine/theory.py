@@ -1,0 +1,90 @@
+"""The closed forms of Cornuéjols and Martin: overlap laws, precision, recall, and the plan of a rule.
+
+`alpha` is the number of negatives per positive. At its best cut a scorer lets through a share `eps_x` of the
+negatives and misses a share `eps_y` of the positives.
+"""
+
+from dataclasses import dataclass
+from itertools import product
+from math import ceil, comb, log
+
+import numpy as np
+
+from rulemine.errors import RulemineError
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A disjunction of `terms` conjunctions of `order` independent predicates each, and what it would achieve."""
+
+    order: int
+    terms: int
+    precision: float
+    recall: float
+
+    def meets(self, precision: float, recall: float) -> bool:
+        return self.precision >= precision and self.recall >= recall
+
+
+def overlap_probability(objects: int, top: int, overlap: int) -> float:
+    """The hypergeometric law: the chance that two unrelated top lists share exactly `overlap` objects."""
+    if not 0 <= overlap <= top:
+        return 0.0
+    return comb(top, overlap) * comb(objects - top, top - overlap) / comb(objects, top)
+
+
+def likeliest_overlap(objects: int, top: int) -> int:
+    """The mode of the hypergeometric law."""
+    return (top + 1) ** 2 // (objects + 2)
+
+
+def overlap_curve(top: np.ndarray, positives: float, negatives: float, eps_x: float, eps_y: float) -> np.ndarray:
+    """The overlap of two independent scorers' top lists, as a share of their length (equations 1 to 6).
+
+    Both scorers have a ROC curve of two straight pieces that meet at `(eps_x, 1 - eps_y)`.
+    """
+    knees = [0, eps_x * negatives + (1 - eps_y) * positives, negatives + positives]
+    false_rate, true_rate = np.interp(top, knees, [0, eps_x, 1]), np.interp(top, knees, [0, 1 - eps_y, 1])
+    return (false_rate**2 * negatives + true_rate**2 * positives) / top
+
+
+def evaluate(alpha: float, eps_x: float, eps_y: float, order: int, terms: int) -> Plan:
+    """The exact precision and recall of a rule whose `order * terms` scorers are all independent."""
+    recall = 1 - (1 - (1 - eps_y) ** order) ** terms
+    false_rate = 1 - (1 - eps_x**order) ** terms
+    selected = recall + alpha * false_rate
+    return Plan(order, terms, recall / selected if selected else 0.0, recall)
+
+
+def least_order(alpha: float, eps_x: float, eps_y: float, precision: float) -> int | None:
+    """The papers' bound on the order of one conjunction; None when the scorers are no better than chance."""
+    beta = eps_x / (1 - eps_y)
+    if evaluate(alpha, eps_x, eps_y, 1, 1).precision >= precision:
+        return 1
+    return ceil(log((1 - precision) / (alpha * precision)) / log(beta)) if beta < 1 else None
+
+
+def smallest_plan(
+    alpha: float,
+    eps_x: float,
+    eps_y: float,
+    precision: float,
+    recall: float,
+    *,
+    max_order: int = 20,
+    max_terms: int = 200,
+    scorers: int | None = None,
+) -> Plan:
+    """The plan with the fewest predicates that meets both targets, using at most `scorers` of them.
+
+    When none does, precision is kept: the plan is the one with the most recall at that precision, or else the
+    most precise one.
+    """
+    ranges = {"alpha": alpha > 0, "eps_x": 0 <= eps_x <= 1, "eps_y": 0 <= eps_y < 1}
+    ranges |= {"precision": 0 < precision < 1, "recall": 0 < recall <= 1}
+    for name, valid in ranges.items():
+        if not valid:
+            raise RulemineError(f"{name} must be {'above 0' if name == 'alpha' else 'between 0 and 1'}.")
+    shapes = sorted(product(range(1, max_order + 1), range(1, max_terms + 1)), key=lambda s: (s[0] * s[1], s[1]))
+    plans = [evaluate(alpha, eps_x, eps_y, k, n) for k, n in shapes if scorers is None or k * n <= scorers]
+    return max(plans, key=lambda plan: (min(plan.precision, precision), min(plan.recall, recall)))
