@@ -1,0 +1,36 @@
+"""HTML to PDF. WeasyPrint is imported only here, because its import fails where Pango is not installed."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from rulemine.errors import RulemineError
+
+INSTALL_PANGO = {
+    "darwin": "brew install pango",
+    "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
+}.get(sys.platform, "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0")
+
+_SCALES = (1.0, 0.93, 0.86, 0.78, 0.7, 0.6)
+
+
+def to_pdf(html: Callable[..., str]) -> bytes | None:
+    """None without Pango. `html(scale=, summary_only=)` gives the page; its summary shrinks until it fits one sheet."""
+    try:
+        import weasyprint
+    except OSError:
+        return None
+
+    def laid_out(scale: float, summary_only: bool) -> Any:
+        fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
+        return weasyprint.HTML(string=html(scale=scale, summary_only=summary_only), url_fetcher=fetcher).render()
+
+    try:
+        scale = next((scale for scale in _SCALES if len(laid_out(scale, True).pages) == 1), 1.0)
+        return laid_out(scale, False).write_pdf()
+    except (RulemineError, MemoryError):
+        raise
+    except Exception as error:
+        raise RulemineError(
+            f"The PDF could not be made ({type(error).__name__}: {error}). Use --format html to go without it."
+        ) from None
