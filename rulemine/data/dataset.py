@@ -5,6 +5,8 @@ from typing import Literal, Self
 
 import numpy as np
 
+from rulemine.spec.model import DataSpec
+
 ColumnType = Literal["numeric", "categorical", "ordered", "boolean"]
 
 
@@ -67,3 +69,5 @@ class Dataset:
     left_out: tuple[str, ...] = ()  # a sentence for each group of rows or columns that was not used
     warnings: tuple[str, ...] = ()
     inputs: dict[str, str] = field(default_factory=dict)  # each file's path in the spec, to its SHA-256
+    # The spec with `id` filled in, and the names and globs of its per-column keys spelled as the file has them.
+    spec: DataSpec | None = None

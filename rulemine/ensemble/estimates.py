@@ -10,7 +10,7 @@ from rulemine.agreement.bitsets import count_at_least, geometric_tops, top_cuts
 Z_90 = 1.645
 _CURVE_POINTS = 120
 _PRICE = 1.5  # a list is lengthened while chance explains less than 1/price of the objects that it gains
-_PRICE_LOW, _PRICE_HIGH = 3.0, 1.15
+_PRICE_SURE, _PRICE_LOW, _PRICE_HIGH = 10.0, 3.0, 1.15
 _NULL_DOUBT = 0.35  # the relative error of a count of chance objects that comes from the null itself
 
 
@@ -29,7 +29,8 @@ class TailCurve:
 
     size: np.ndarray
     chance: np.ndarray  # [sample, size]
-    positives: np.ndarray  # the objects taken for positives, which chance is not charged with
+    negatives: float  # the number of objects that `chance` is scaled to
+    counted: np.ndarray | None  # the objects whose null scores were counted; None for all
 
     def excess(self, price: float) -> tuple[float, float]:
         """The objects beyond chance in the best list at this price, and the standard error of that."""
@@ -52,14 +53,17 @@ def tail_curve(scores: np.ndarray, null_scores: Sequence[np.ndarray], paired: bo
     """Only negatives can be false, and who they are depends on the curve, so the two are found by iteration."""
     objects, order = len(scores), np.argsort(-scores, kind="stable")
     ordered = np.sort(scores)[None]
-    cuts = np.unique(top_cuts(ordered, geometric_tops(1, max(1, int(0.7 * objects)), _CURVE_POINTS)))[None, ::-1].copy()
-    size, positives = count_at_least(ordered, cuts)[0], np.zeros(objects, bool)
+    tops = geometric_tops(1, max(1, int(0.7 * objects)), _CURVE_POINTS)
+    cuts = np.unique(top_cuts(ordered, tops))[None, ::-1].copy()
+    size, counted, negatives = count_at_least(ordered, cuts)[0], np.ones(objects, bool), float(objects)
     for _ in range(3):
-        samples = [np.sort(sample[~positives] if paired else sample) for sample in null_scores]
-        chance = np.array([count_at_least(s[None], cuts)[0] * ((~positives).sum() / len(s)) for s in samples])
-        curve = TailCurve(size, chance, positives)
-        positives = np.zeros(objects, bool)
-        positives[order[: round(curve.excess(_PRICE)[0])]] = True
+        samples = [np.sort(sample[counted] if paired else sample) for sample in null_scores]
+        chance = np.array([count_at_least(s[None], cuts)[0] * (negatives / len(s)) for s in samples])
+        curve = TailCurve(size, chance, negatives, counted if paired else None)
+        # A positive's own change shows in its permutations too, so it is left out. That is done only for the sure
+        # ones, since leaving out the negatives that scored high would make chance look tamer than it is.
+        counted, negatives = np.ones(objects, bool), max(1.0, objects - curve.excess(_PRICE)[0])
+        counted[order[: min(objects - 1, round(curve.excess(_PRICE_SURE)[0]))]] = False
     return curve
 
 

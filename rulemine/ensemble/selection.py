@@ -13,6 +13,8 @@ from rulemine.spec.model import SelectionSpec
 _NEAR_COPY = 0.7  # the a priori agreement, relative to that of exact copies, from which scorers share a weight
 _TAIL_SHARPNESS = 20.0  # a scorer 5% weaker than the best gets 1/e of its weight
 _LEAST_STRENGTH = 0.7  # relative to the best
+_LEAST_CAREFUL_STRENGTH = 0.3
+_CLOSENESS = 5.0
 _LEAST_AGREEMENT = 0.25  # relative to the best
 _MOST_COPIES = 3
 _MOST_GROUPS = 8
@@ -58,23 +60,30 @@ def select_as_published(survey: Survey, spec: SelectionSpec) -> Selection:
 
 
 def select_by_tails(survey: Survey, pool: Sequence[Scorer]) -> Selection:
-    """Keep the scorers whose top lists the null explains least, and weight them sharply by that."""
-    strength = np.where(survey.blind, -1, _strength(survey))
-    passes = tail_significance(survey).passes
-    reasons = ["dropped: null samples explain its top objects"] * len(pool)
-    for i in np.flatnonzero(survey.blind):
-        reasons[i] = _BLIND
+    """Keep the scorers whose top lists the null explains least, and weight them sharply by that.
+
+    Real data has background variation that no null captures whole, and the most sensitive scorers count it as
+    signal. So a scorer that discounts the background leads unless it is far weaker, and no other rates above it.
+    """
+    strength, passes = np.where(survey.blind, -1, _strength(survey)), tail_significance(survey).passes
+    reasons = np.where(survey.blind, _BLIND, "dropped: null samples explain its top objects").tolist()
     kept = _or_best(passes, strength, reasons)
-    best = int(np.argmax(np.where(kept, strength, -np.inf)))
-    relative = strength / strength[best] if strength[best] > 0 else np.ones(len(pool))
-    against = (survey.a_priori[best] < 0) & (survey.observed[best] < 0)
+    careful = kept & [s.family.discounts_background and not s.opposite for s in pool]
+    careful &= strength >= _LEAST_CAREFUL_STRENGTH * strength[kept].max()
+    lead = int(np.argmax(np.where(careful if careful.any() else kept, strength, -np.inf)))
+    relative = strength / strength[lead] if strength[lead] > 0 else np.ones(len(pool))
+    against = (survey.a_priori[lead] < 0) & (survey.observed[lead] < 0)
     for i in np.flatnonzero(passes):
-        reasons[i] = f"kept: its top objects exceed chance, with {relative[i]:.0%} of the best scorer's strength"
-        if relative[i] < _LEAST_STRENGTH:
-            kept[i], reasons[i] = False, f"dropped: only {relative[i]:.0%} of the strength of {pool[best].name}"
-        elif against[i]:
-            kept[i], reasons[i] = False, f"dropped: it ranks against {pool[best].name}"
-    merit = kept * np.exp(_TAIL_SHARPNESS * (np.minimum(relative, 1) - 1))
+        reasons[i] = f"kept: its top objects exceed chance, with {relative[i]:.0%} of the leading scorer's strength"
+        if against[i]:
+            kept[i], reasons[i] = False, f"dropped: it ranks against {pool[lead].name}"
+        elif relative[i] < _LEAST_STRENGTH:
+            kept[i], reasons[i] = False, f"dropped: only {relative[i]:.0%} of the strength of {pool[lead].name}"
+        elif i == lead:
+            reasons[i] = "kept: its top objects exceed chance, and it leads the ranking"
+    # Among those rated as high as the lead, the closer to it the better.
+    closeness = np.clip(survey.observed[lead] / (survey.observed[lead, lead] or 1), 0, 1)
+    merit = kept * np.exp(_TAIL_SHARPNESS * (np.minimum(relative, 1) - 1) + _CLOSENESS * (closeness - 1))
     complements = [int(np.argmax(passes * against * strength))] if (passes & against & (strength > 0)).any() else []
     return replace(_shared(survey, pool, merit, reasons, _MOST_GROUPS), complements=complements)
 
@@ -102,7 +111,7 @@ def select_by_agreement(survey: Survey, pool: Sequence[Scorer], sharpness: float
 
 def _strength(survey: Survey) -> np.ndarray:
     """Average precision times the number of positives, with "more than chance gives" in place of the labels."""
-    found = np.maximum.accumulate(np.maximum(survey.tail - survey.null_tail.mean(0), 0), axis=1)
+    found = np.maximum.accumulate(np.maximum(survey.tail - survey.null_tail.mean(0) - survey.null_tail.std(0), 0), axis=1)
     return (np.diff(found, prepend=0) * found / np.maximum(survey.tail, 1)).sum(1)
 
 

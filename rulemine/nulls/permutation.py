@@ -20,12 +20,12 @@ from rulemine.data.view import ConditionsView
 from rulemine.errors import RulemineError
 from rulemine.nulls.contract import Null
 
-_BULK = 0.5  # the quantile of the negatives' evidence that measures a sample's width
-_PILOT_SAMPLES = 20
+_BULK = 0.3  # the quantile of the negatives' evidence that measures a sample's width
+_PILOT_SAMPLES = 10
 _ENUMERATED = 5_000  # labelings; up to this many are listed rather than drawn
 _FEWEST_ROWS = 50  # with fewer, a width cannot be measured
 _MOST_POSITIVES = 0.5
-SHRINK = True
+_PRICE = 1.5  # as in the count of positives
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,17 +34,22 @@ class PermutationNull(Null):
     labelings: np.ndarray
     prior: NoisePrior
     negatives: np.ndarray | None = None  # the rows on which a sample's width is measured; None is no widening
-    width: float = 0.0  # what every sample is scaled to
+    width: float = 0.0  # of a typical permutation. Chance makes some wider than others, so each is scaled to this
+    background: np.ndarray | float = 0.0  # each row's typical variance between conditions, relative to its noise
+    seed: int
 
     def sample(self, index: int, size: int = 0) -> ConditionsView:
         view = replace(self.view, labels=self.labelings[index])
         if self.negatives is None:
             return view
-        own = _width(_evidence(view, self.prior)[self.negatives], _BULK)
-        m = view.shared(moments)
-        f = self.width / own if own else 1
-        shift = (((f if SHRINK else max(f, 1)) - 1) * (m.mean - m.level)).astype(np.float32)
-        return replace(view, values=view.values + shift[view.labels])
+        own, m = _width(_evidence(view, self.prior)[self.negatives], _BULK), view.shared(moments)
+        factors = np.sqrt(1 + self.background * self.susceptibility(index)) * (self.width / own if own else 1)
+        shift = (factors - 1) * (m.mean - m.level)
+        return replace(view, values=view.values + shift.astype(np.float32)[view.labels])
+
+    def susceptibility(self, index: int) -> np.ndarray:
+        """A batch moves most rows a little and a few rows a lot, so the background has a log-normal factor."""
+        return np.exp(np.random.default_rng([self.seed, 5, index]).standard_normal(self.view.size, np.float32))
 
     def narrow(self) -> Self:
         return replace(self, negatives=None, widening=1.0)
@@ -61,6 +66,7 @@ def permutation_null(view: ConditionsView, samples: int, seed: int, *, widen: bo
         description=f"The samples were regrouped{within} in {which}, ignoring their real conditions.",
         paired=True,
         view=view,
+        seed=seed,
         labelings=labelings,
         prior=view.shared(noise_prior),
     )
@@ -87,21 +93,33 @@ def _widened(null: PermutationNull) -> PermutationNull:
     rows = rows[np.argsort(-observed[rows], kind="stable")]
     observed, tops = observed[rows], np.arange(1, len(rows) + 1)
     pilots = [_evidence(null.sample(i), null.prior)[rows] for i in range(min(null.count, _PILOT_SAMPLES))]
+    # Half of the background grows with a row's noise. The other half is the same for all, and hits quiet rows hardest.
+    variance = null.view.shared(moderated_variance, null.prior)
+    exposure = (1 + np.median(variance[rows]) / variance) / 2
+    exposures = np.array([(exposure * null.susceptibility(i))[rows] for i in range(len(pilots))])
     positives = 0
     for _ in range(8):
         widths = np.array([_width(pilot[positives:], _BULK) for pilot in pilots])
         if widths.min() < 1e-3:  # mostly ties
             return null
-        width = max(_width(observed, _BULK * (1 - positives / len(rows))), float(np.median(widths)))
-        chance = np.sort(np.concatenate([p[positives:] * (width / w) for p, w in zip(pilots, widths, strict=True)]))
-        chance = chance[np.isfinite(chance)]
-        expected = (len(chance) - np.searchsorted(chance, observed)) / len(pilots)
-        best = np.argmax(tops - 2 * expected)
+        typical = float(np.median(widths))
+        wanted = max(_width(observed, _BULK * (1 - positives / len(rows))), typical)
+        chance = np.array(pilots)[:, positives:] * (typical / widths)[:, None]
+        background = _background(chance, exposures[:, positives:], wanted)
+        chance = np.sort(chance * np.sqrt(1 + background * exposures[:, positives:]), axis=None)
+        expected = (np.isfinite(chance).sum() - np.searchsorted(chance, observed)) / len(pilots)
+        best = np.argmax(tops - _PRICE * expected)
         found = int(np.clip(tops[best] - expected[best], 0, _MOST_POSITIVES * len(rows)))
         if abs(found - positives) <= 0.002 * len(rows):
             break
         positives = found
-    return replace(null, negatives=np.sort(rows[positives:]), width=width, widening=width / float(np.median(widths)))
+    return replace(null, negatives=np.sort(rows[positives:]), width=typical, background=background * exposure, widening=wanted / typical)
+
+
+def _background(chance: np.ndarray, exposure: np.ndarray, wanted: float) -> float:
+    """The variance between conditions, relative to a typical row's noise, that brings `chance` to the wanted width."""
+    with np.errstate(divide="ignore"):
+        return max(0.0, -_width(-((wanted / chance) ** 2 - 1) / exposure, _BULK))
 
 
 def _labelings(view: ConditionsView, wanted: int, rng: np.random.Generator) -> tuple[np.ndarray, bool]:

@@ -67,6 +67,11 @@ class Result:
     def __repr__(self) -> str:
         return f"<Result {self.verdict}: {self.rule or 'no rule'}>"
 
+    def _repr_html_(self) -> str:
+        from rulemine.results.notebook import notebook_html  # it imports this module
+
+        return notebook_html(self)
+
 
 def write_files(result: Result, staging: Path, destination: Path) -> None:
     write_csv(result.ranking, staging / "ranking.csv")

@@ -1,7 +1,13 @@
 """The few lines that end a run."""
 
+from rulemine.results import claims
 from rulemine.results.result import Result
+from rulemine.results.wording import Words
 
 
 def summary_text(result: Result) -> str:
-    return f"Verdict: {result.verdict}\nRule: {result.rule or 'none'}"
+    words = Words(result)
+    lines = [f"Verdict: {result.verdict} ({claims.verdict_words(words)})", claims.headline(words)]
+    if not words.rule:
+        return "\n".join([*lines, claims.next_step(words)])
+    return "\n".join([*lines, f"Rule: {words.rule['text']}", claims.figures(words)])

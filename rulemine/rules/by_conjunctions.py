@@ -44,7 +44,7 @@ def _evidence(problem: Problem, null: Null, positives: np.ndarray) -> Evidence:
     samples = replay(
         [source.scorer for source in problem.sources], problem.ladders, null, rows, count, problem.executor
     )
-    return Evidence.against_null(problem.levels, samples, positives, paired=False)
+    return Evidence.against_null(problem.levels, samples, objects - positives.sum())
 
 
 def _beyond_null(problem: Problem, evidence: Evidence, least: float) -> Finding | None:
@@ -58,7 +58,7 @@ def _beyond_null(problem: Problem, evidence: Evidence, least: float) -> Finding 
     evidence = _evidence(problem, problem.null.without(positives), positives)
     sought = _count(problem, evidence, terms, rough)
     goal = Goal(
-        limits, limits.precision, np.inf if limits.max_size else limits.recall * sought.estimate, least_surprise=least
+        limits, limits.precision, sought.estimate, least_surprise=least
     )
     terms = problem.best_rule(evidence, goal)
     return Finding(terms, evidence, "null", sought, theorise(evidence, sought.estimate, limits)) if terms else None

@@ -34,9 +34,8 @@ def find_by_tails(problem: Problem) -> Finding | None:
     positives = count_positives(curve, narrow)
 
     rows = [scorers.index(source.scorer) for source in problem.sources]
-    evidence = Evidence.against_null(problem.levels, [sample[rows] for sample in samples], curve.positives, null.paired)
+    evidence = Evidence.against_null(problem.levels, [sample[rows] for sample in samples], curve.negatives, curve.counted)
     theory = theorise(evidence, positives.estimate, limits)
-    wanted = np.inf if limits.max_size else limits.recall * positives.estimate
-    goal = Goal(limits, limits.precision, wanted, least_surprise=_LEAST_SURPRISE)
+    goal = Goal(limits, limits.precision, positives.estimate, least_surprise=_LEAST_SURPRISE)
     terms = problem.best_rule(evidence, goal, theory.first_term)
     return Finding(terms, evidence, "null", positives, theory, curve) if terms else None

@@ -94,13 +94,12 @@ class Evidence:
 
     @classmethod
     def against_null(
-        cls, levels: np.ndarray, samples: Sequence[np.ndarray], positives: np.ndarray, paired: bool
+        cls, levels: np.ndarray, samples: Sequence[np.ndarray], negatives: float, counted: np.ndarray | None = None
     ) -> Self:
-        """Only negatives can be false, so the null samples are scaled to the objects outside `positives`."""
-        pooled = np.concatenate(samples, axis=1)
-        counted = np.tile(~positives, len(samples)) if paired else np.ones(pooled.shape[1], bool)
+        """Only negatives can be false, so the objects `counted` in each sample are scaled to their number."""
         edges = np.cumsum([0, *(sample.shape[1] for sample in samples)])
-        return cls(Objects.of(levels), Objects.of(pooled, counted), (~positives).sum() / counted.sum(), edges)
+        chance = Objects.of(np.concatenate(samples, axis=1), None if counted is None else np.tile(counted, len(samples)))
+        return cls(Objects.of(levels), chance, negatives / chance.count([{}]), edges)
 
     @classmethod
     def against_rest(cls, levels: np.ndarray, wanted: np.ndarray) -> Self:

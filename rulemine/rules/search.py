@@ -25,10 +25,15 @@ class Goal:
 
     limits: RuleSpec
     precision: float
-    wanted: float = np.inf  # the real objects that meet the recall target
+    positives: float = np.inf  # more real objects than this are no gain
     price: float = 1.0
     charge: float = 1.0  # false objects per predicate past the first, for the flukes that a search finds
     least_surprise: float = 0.0  # of each conjunction
+
+    @property
+    def wanted(self) -> float:
+        """The real objects that meet the recall target."""
+        return np.inf if self.limits.max_size else self.limits.recall * self.positives
 
     def false(self, chance: Any, predicates: int) -> Any:
         return chance + self.charge * max(0, predicates - 1)
@@ -36,7 +41,7 @@ class Goal:
     def merit(self, size: Any, false: Any) -> Any:
         """Minus infinity outside the limits. Reaching the recall target outweighs any other gain."""
         allowed = (false <= (1 - self.precision) * size + 1e-9) & (size <= (self.limits.max_size or np.inf))
-        real = size - false
+        real = np.minimum(size - false, self.positives)
         return np.where(allowed, (real - self.price * false) * np.where(real >= self.wanted, 10, 1), -np.inf)
 
 

@@ -40,6 +40,8 @@ class Family:
     options: ClassVar[Mapping[str, Option]] = {}
     embeds_rows: ClassVar[bool] = False  # whether the state holds rows of the data
     checkable: ClassVar[bool] = False  # whether a reader can check a score by hand; rules prefer such scorers
+    # Whether the score passes over small differences that many rows share. See `select_by_tails`.
+    discounts_background: ClassVar[bool] = False
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self.settings = dict(settings)

@@ -1,8 +1,9 @@
 """The spec as a frozen model. The descriptions become the JSON Schema that editors show."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from rulemine.limits import MAX_NULL_SAMPLES
 
@@ -24,6 +25,24 @@ class FileFormat(Section):
     encoding: str | None = Field(None, description="The text encoding, such as 'cp1250'.")
     sheet: str | None = Field(None, description="The sheet of a workbook.")
     header_row: int | None = Field(None, ge=1, description="The line that holds the column names, counted from 1.")
+
+    @field_validator("separator", mode="before")
+    @classmethod
+    def _usable_separator(cls, separator: object) -> object:
+        if separator in ("tab", "\\t"):
+            return "\t"
+        if isinstance(separator, str) and not re.fullmatch(r"[\t !#-/:-@\[-`{-~]", separator):
+            raise ValueError(f'give one punctuation mark, a space or "\\t", not {separator!r}')
+        return separator
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "x".encode(encoding or "ascii")
+        except LookupError:
+            raise ValueError(f"'{encoding}' is not an encoding; examples are 'utf-8' and 'cp1250'") from None
+        return encoding
 
 
 class Drop(Section):
@@ -64,7 +83,7 @@ class ScoreFile(FileFormat):
 _KINDS_OF_KEY = {
     **dict.fromkeys(["samples", "conditions", "blocks", "reference", "values"], ("conditions",)),
     **dict.fromkeys(["columns", "exclude"], ("table", "scores")),
-    **dict.fromkeys(["suspect", "levels", "derived"], ("table",)),
+    **dict.fromkeys(["suspect", "levels", "categorical", "derived"], ("table",)),
     **dict.fromkeys(["ascending", "files"], ("scores",)),
 }
 
@@ -90,6 +109,7 @@ class DataSpec(FileFormat):
     exclude: list[str] = Field([], description="Columns to leave out, as names or globs.")
     suspect: dict[str, str | list[Cell]] = Field({}, description="Per column 'high', 'low' or the suspect values.")
     levels: dict[str, list[Cell]] = Field({}, description="The order of a text column, lowest first.")
+    categorical: list[str] = Field([], description="Columns whose numbers are codes, to be read as categories.")
     derived: dict[str, Derived] = Field({}, description="New columns by product, ratio or difference.")
 
     ascending: list[str] = Field([], description="Scores where lower is better.")
@@ -101,7 +121,7 @@ class DataSpec(FileFormat):
             if getattr(self, key) != type(self).model_fields[key].default:
                 raise ValueError(f"'{key}' applies to kind {' or '.join(_KINDS_OF_KEY[key])}, not {self.kind}")
         if self.kind == "conditions" and (self.samples is None) == (self.conditions is None):
-            raise ValueError("give either 'samples' (a sample sheet) or 'conditions' (names or globs), not both")
+            raise ValueError("give either 'samples' (a sample sheet) or 'conditions' (names or globs), and only one")
         if self.blocks is not None and self.samples is not None:
             raise ValueError("'blocks' goes with 'conditions'; give a sample sheet a 'block' column instead")
         if self.files and self.path is not None:

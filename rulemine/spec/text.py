@@ -1,5 +1,6 @@
 """Bytes to text, for the spec and for every data file."""
 
+import math
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -22,5 +23,6 @@ def read_bytes(path: Path, label: str) -> bytes:
 
 def decode(raw: bytes, encoding: str | None = None) -> tuple[str, str] | None:
     """The text and the name of its encoding, or None when the bytes are not text in any that is allowed."""
-    best = from_bytes(raw, cp_isolation=[encoding] if encoding else _ENCODINGS).best()
+    # Tables of codes and symbols look like noise to the library, so no amount of it rules an encoding out.
+    best = from_bytes(raw, cp_isolation=["utf_8", encoding] if encoding else _ENCODINGS, threshold=math.inf).best()
     return None if best is None else (str(best), best.encoding)

@@ -82,6 +82,7 @@ class EmpiricalBayes(Family):
 
     name = "empirical_bayes"
     kinds = ("conditions",)
+    discounts_background = True
 
     def fit(self, view: ConditionsView, seed: int) -> State:
         prior, df = view.shared(noise_prior), typical_df(view)

@@ -23,12 +23,15 @@ def _nearest_samples(view: ConditionsView, power: int) -> State:
         values -= group_moments(values.astype(np.float32), view.blocks, view.blocks.max() + 1)[1][view.blocks]
     count, _, squares = group_moments(values.astype(np.float32), np.zeros(samples, np.int64), 1)
     tolerance = np.sqrt(squares[0] / np.maximum(count[0], 1))
-    distances = np.zeros((samples, samples))
+    spread = np.fmax.reduce(values) - np.fmin.reduce(values)
+    per_range = 1 / np.where(spread > 0, spread, np.inf)
+    distances, typical = np.zeros((2, samples, samples))
     for s in range(1, samples):
         gaps = np.abs(values[:s] - values[s])
         terms = gaps > tolerance if power == 0 else gaps**power
-        distances[s, :s] = np.nansum(terms, 1) / np.maximum(np.isfinite(gaps).sum(1), 1)
-    return {"nearest": np.argsort(distances + distances.T, axis=1, kind="stable")}
+        known = np.maximum(np.isfinite(gaps).sum(1), 1)
+        distances[s, :s], typical[:s, s] = np.nansum(terms, 1) / known, np.nansum(gaps * per_range, 1) / known
+    return {"nearest": np.argsort(distances + distances.T, axis=1, kind="stable"), "typical_gap": typical}
 
 
 @kernel
@@ -83,7 +86,11 @@ def _row_ranges(view: ConditionsView) -> np.ndarray:
 
 
 class Relief(Family):
-    """The mean gap to the nearest misses less that to the nearest hits, as a share of the row's range."""
+    """The mean gap to the nearest misses less that to the nearest hits, as a share of the row's range.
+
+    The same figure for the average row is subtracted. That changes no ranking, but when the samples cluster by
+    condition every row gains a little, which null samples would otherwise mistake for a signal.
+    """
 
     name = "relief"
     kinds = ("conditions",)
@@ -94,7 +101,9 @@ class Relief(Family):
 
     def score(self, view: ConditionsView, state: State) -> np.ndarray:
         weights = _pair_weights(state["nearest"], view.labels, len(view.conditions), self.settings["neighbors"])
-        return _miss_minus_hit(view.shared(net_values), view.labels, weights) / view.shared(_row_ranges)
+        signed = np.where(view.labels[:, None] == view.labels, -weights, weights)
+        typical = np.float32((signed * state["typical_gap"]).sum() / len(view.labels))
+        return _miss_minus_hit(view.shared(net_values), view.labels, weights) / view.shared(_row_ranges) - typical
 
     def describe(self, view: ConditionsView) -> str:
         return f"best tell {all_conditions(view)} apart among samples that otherwise look alike"

@@ -1,0 +1,95 @@
+"""New rows, read under the types and levels of an earlier run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rulemine.data import rows
+from rulemine.data.cells import truth
+from rulemine.data.columns import recoded, text_column
+from rulemine.data.dataset import Column
+from rulemine.data.frames import read_frame
+from rulemine.data.grid import Grid
+from rulemine.data.measurements import detected
+from rulemine.data.names import find, matching, require
+from rulemine.data.reading import read_grid
+from rulemine.data.spelling import respell_derived, respell_missing
+from rulemine.data.tables import numeric_values
+from rulemine.errors import RulemineError, listing
+from rulemine.spec.model import DataSpec, FileFormat
+
+UNSEEN = -1
+
+
+@dataclass(frozen=True)
+class NewRows:
+    """Every row of a file, in its order."""
+
+    ids: np.ndarray
+    dropped: np.ndarray  # the rows that `drop` names; their values are all NaN
+    columns: tuple[Column, ...]
+    text: dict[str, np.ndarray]
+    warnings: tuple[str, ...] = ()
+
+
+def load_again(
+    spec: DataSpec, source: Path | pd.DataFrame, wanted: Sequence[Column], *, extra_text: Sequence[str] = ()
+) -> NewRows:
+    """Read the `wanted` columns, and those of `extra_text` that exist. An unseen category gets the code -1."""
+    if isinstance(source, pd.DataFrame):
+        return _new_rows(spec, replace(read_frame(source, "the DataFrame"), decimal=spec.decimal), wanted, extra_text)
+    expected = [column.name for column in wanted if column.name not in spec.derived]
+    # The spec's format describes the original file, and a new one need not share it.
+    formats: list[FileFormat] = [spec]
+    if spec.separator or spec.decimal or spec.sheet or spec.header_row:
+        formats.append(FileFormat(encoding=spec.encoding))
+    faults = []
+    for stated in formats:
+        try:
+            return _new_rows(spec, read_grid(Path(source), stated, expected), wanted, extra_text)
+        except RulemineError as fault:
+            faults.append(str(fault))
+    raise RulemineError(" Read without the spec's format keys: ".join(dict.fromkeys(faults)))
+
+
+def _new_rows(spec: DataSpec, grid: Grid, wanted: Sequence[Column], extra_text: Sequence[str]) -> NewRows:
+    derived = respell_derived(spec, grid, [column.name for column in wanted])
+    names = [c.name if c.name in derived else require(c.name, grid.columns, "The rule", grid.label) for c in wanted]
+    spec = spec.model_copy(update={"derived": derived, "missing": respell_missing(spec, {*grid.columns, *derived})})
+
+    if spec.id is None:
+        annotations = [name for pattern in spec.annotations for name in matching(pattern, grid.columns)]
+        key = rows.id_column(spec, grid, taken=[*names, *annotations])
+    else:
+        key = find(spec.id, grid.columns) or grid.row_names
+    # With `files`, the columns that `drop` tests belong to the separate files.
+    dropped = rows.dropped_rows(grid, [rule for rule in spec.drop if not spec.files or find(rule.column, grid.columns)])
+    kept = grid.take(~dropped) if dropped.any() else grid
+
+    columns, notes = [], list(grid.warnings)
+    for frozen, name in zip(wanted, names, strict=True):
+        values = np.full(len(grid), np.nan)
+        if frozen.type == "numeric":
+            numbers = numeric_values(spec, kept, name)
+            values[~dropped] = detected(numbers) if spec.values == "intensity" else numbers
+        else:
+            values[~dropped], unseen = _codes(
+                frozen, text_column(kept, name, spec.missing.get(name, ()), frozen.levels)
+            )
+            if unseen:
+                notes.append(f"Column '{name}' has categories that the rule has not seen: {listing(unseen)}.")
+        columns.append(replace(frozen, values=values))
+    text = {name: grid.trimmed(found) for name in extra_text if (found := find(name, grid.columns)) is not None}
+    return NewRows(rows.read_ids(grid, key), dropped, tuple(columns), text, tuple(notes))
+
+
+def _codes(frozen: Column, new: Column) -> tuple[np.ndarray, list[str]]:
+    """The new cells as positions in the frozen levels, and the categories that have none."""
+    position = {level: code for code, level in enumerate(frozen.levels)}
+    if frozen.type == "boolean":  # another program may write TRUE for yes
+        position |= {level: int(side) for level in new.levels if (side := truth(level)) is not None}
+    codes = [position.get(level, UNSEEN) for level in new.levels]
+    return recoded(new, frozen.levels, codes).values, [level for level in new.levels if level not in position]
