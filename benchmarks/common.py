@@ -32,7 +32,11 @@ def run_all(measure: Callable[..., dict[str, Any]], cases: Sequence[tuple[Any, .
 
 
 def read_truth(folder: Path, result: rulemine.Result) -> np.ndarray:
-    return pd.read_csv(folder / "truth.csv", dtype={"id": str}, index_col="id")["positive"].loc[result.ranking["id"]].to_numpy()
+    return (
+        pd.read_csv(folder / "truth.csv", dtype={"id": str}, index_col="id")["positive"]
+        .loc[result.ranking["id"]]
+        .to_numpy()
+    )
 
 
 def judge(result: rulemine.Result, truth: np.ndarray) -> dict[str, Any]:

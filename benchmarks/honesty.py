@@ -21,7 +21,11 @@ def measure(replicates: int, heavy: bool, correlated: bool, share: float, seed: 
     if not share:
         return row
     true, claimed = judge(result, truth), rule is not None and rule["precision"]["estimate"] >= 0.9
-    row |= {"0.9 claimed": claimed, "true precision": true["precision"] if claimed else np.nan, "recall": true["recall"]}
+    row |= {
+        "0.9 claimed": claimed,
+        "true precision": true["precision"] if claimed else np.nan,
+        "recall": true["recall"],
+    }
     row["count within 25%"] = abs((count["estimate"] or 0) / truth.sum() - 1) <= 0.25
     if rule:
         claims = {"precision": (rule["precision"], true["precision"]), "recall": (rule["recall"], true["recall"])}
@@ -40,9 +44,13 @@ def measure_noise(kind: str, seed: int) -> dict[str, Any]:
 def measure_split(folder: Path, replicates: int, seed: int) -> dict[str, Any]:
     sheet = pd.read_csv(folder / "samples.csv")
     samples = sheet["sample"][sheet["condition"] == sheet["condition"].value_counts().idxmax()]
-    values = pd.read_csv(folder / "data.csv")[np.random.default_rng(seed).permutation(samples)[: 2 * replicates]].to_numpy()
+    values = pd.read_csv(folder / "data.csv")[
+        np.random.default_rng(seed).permutation(samples)[: 2 * replicates]
+    ].to_numpy()
     counts = bool(np.all(values == values.round()))
-    result = two_conditions(values, np.zeros(len(values), bool)).mine(data={"values": "counts" if counts else "log"}, rule=NO_STABILITY)
+    result = two_conditions(values, np.zeros(len(values), bool)).mine(
+        data={"values": "counts" if counts else "log"}, rule=NO_STABILITY
+    )
     return {"set": folder.name, "replicates": replicates, "rule": result.rule is not None}
 
 
@@ -54,18 +62,28 @@ def summarise(runs: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 def main() -> None:
     args = options(__doc__, runs=50, data="optional")
     seeds = range(args.first_seed, args.first_seed + args.runs)
-    runs = run_all(measure, list(product(SHIFTS, [False, True], [False, True], [0, 0.01, 0.1, 0.3], seeds)), args.processes)
-    noise, signal = runs[runs["share"] == 0], runs[runs["share"] > 0].astype({"0.9 claimed": float, "count within 25%": float})
+    runs = run_all(
+        measure, list(product(SHIFTS, [False, True], [False, True], [0, 0.01, 0.1, 0.3], seeds)), args.processes
+    )
+    noise, signal = (
+        runs[runs["share"] == 0],
+        runs[runs["share"] > 0].astype({"0.9 claimed": float, "count within 25%": float}),
+    )
     show("Every cell", summarise(signal, ["share", *DESIGN]))
     print("\nTargets: true precision 0.88; intervals cover 0.8; count width at most 1.1.")
     show("From 10% positives: 0.9 claimed 0.9, recall 0.8, count within 25% 0.8.", summarise(signal, ["share"]))
-    show(f"A rule on noise (target: at most 0.05); overall {noise['rule'].mean():.3f}", noise.groupby(DESIGN)["rule"].mean())
+    show(
+        f"A rule on noise (target: at most 0.05); overall {noise['rule'].mean():.3f}",
+        noise.groupby(DESIGN)["rule"].mean(),
+    )
     others = run_all(measure_noise, list(product(["table", "mixed table", "scores"], seeds)), args.processes)
     show("A rule on correlated noise", others.groupby("kind")["rule"].mean())
     if args.data:
         folders = [sheet.parent for sheet in sorted(args.data.glob("conditions/*/samples.csv"))]
         largest = {folder: pd.read_csv(folder / "samples.csv")["condition"].value_counts().max() for folder in folders}
-        cases = [(folder, n, seed) for folder in folders for n in SHIFTS if 2 * n <= largest[folder] for seed in seeds[:20]]
+        cases = [
+            (folder, n, seed) for folder in folders for n in SHIFTS if 2 * n <= largest[folder] for seed in seeds[:20]
+        ]
         splits = run_all(measure_split, cases, args.processes)
         title = f"A rule on a split within one real condition; overall {splits['rule'].sum()} of {len(splits)}"
         show(title, splits.groupby(["set", "replicates"])["rule"].mean())

@@ -20,7 +20,13 @@ def measure(method: str, sigma: float, positives: int, seed: int) -> dict[str, A
     truth, ranking = data.truth(result), result.ranking
     aucs = [roc_auc_score(truth, ranking[name].fillna(-1e30)) for name in ranking if name.startswith("scorer:")]
     selected = {"lowest": min(aucs), "highest": max(aucs), "mean": np.mean(aucs), "selected": len(aucs)}
-    return {"method": method, "sigma": sigma, "positives": positives, **selected, "combined": roc_auc_score(truth, ranking["score"])}
+    return {
+        "method": method,
+        "sigma": sigma,
+        "positives": positives,
+        **selected,
+        "combined": roc_auc_score(truth, ranking["score"]),
+    }
 
 
 def main() -> None:
@@ -28,13 +34,19 @@ def main() -> None:
     seeds = range(args.first_seed, args.first_seed + args.runs)
     runs = run_all(measure, list(product(["calibrated", "paper"], SIGMAS, [40, 80, 120, 160], seeds)), args.processes)
     for method, rows in runs.groupby("method"):
-        show(f"{method}: AUC of the selected scorers, and combined", rows.groupby(["sigma", "positives"]).mean(numeric_only=True))
+        show(
+            f"{method}: AUC of the selected scorers, and combined",
+            rows.groupby(["sigma", "positives"]).mean(numeric_only=True),
+        )
     summary = runs.pivot_table("combined", "method", "sigma")
     summary.loc["as printed in the paper"] = [1.0, 0.968, 0.893, 0.843]
     summary.loc["limit"] = ndtr(3 / (np.array(SIGMAS) * np.sqrt(0.4)))
     summary.loc["target"] = [0.995, 0.965, 0.90, 0.84]
     show("Combined AUC", summary)
-    show("Lowest AUC of any selected scorer (target: 0.5)", pd.DataFrame(runs.pivot_table("lowest", "method", "sigma", "min")))
+    show(
+        "Lowest AUC of any selected scorer (target: 0.5)",
+        pd.DataFrame(runs.pivot_table("lowest", "method", "sigma", "min")),
+    )
 
 
 if __name__ == "__main__":

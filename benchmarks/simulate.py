@@ -46,7 +46,9 @@ def two_conditions(values: np.ndarray, positive: np.ndarray, first: int | None =
     """`values[object, sample]`; the `first` samples, by default half, are the reference."""
     first = first or values.shape[1] // 2
     names = [f"{'a' if i < first else 'b'}_{i + 1:02}" for i in range(values.shape[1])]
-    return _simulated(pd.DataFrame(values, columns=names), positive, kind="conditions", conditions={"a": ["a_*"], "b": ["b_*"]})
+    return _simulated(
+        pd.DataFrame(values, columns=names), positive, kind="conditions", conditions={"a": ["a_*"], "b": ["b_*"]}
+    )
 
 
 def paper_experiment(sigma: float, positives: int, seed: int) -> Simulated:
@@ -57,7 +59,13 @@ def paper_experiment(sigma: float, positives: int, seed: int) -> Simulated:
 
 
 def genes(
-    replicates: int = 5, share: float = 0.1, seed: int = 0, *, heavy: bool = False, correlated: bool = False, objects: int = 2000
+    replicates: int = 5,
+    share: float = 0.1,
+    seed: int = 0,
+    *,
+    heavy: bool = False,
+    correlated: bool = False,
+    objects: int = 2000,
 ) -> Simulated:
     """Rows of unequal variance; each positive is shifted by some of its own deviations.
 
@@ -70,7 +78,9 @@ def genes(
     if correlated:
         noise = np.sqrt(0.7) * noise + rng.normal(0, np.sqrt(0.1), (objects, 3)) @ rng.normal(size=(3, shape[1]))
     positive = np.arange(objects) < round(share * objects)
-    noise[:, replicates:] += (positive * SHIFTS[replicates] * (1 if seed % 2 else rng.choice([-1, 1], objects)))[:, None]
+    noise[:, replicates:] += (positive * SHIFTS[replicates] * (1 if seed % 2 else rng.choice([-1, 1], objects)))[
+        :, None
+    ]
     return two_conditions(rng.normal(8, 2, (objects, 1)) + noise * rng.lognormal(-1.2, 0.4, (objects, 1)), positive)
 
 

@@ -12,8 +12,10 @@ from rulemine.agreement.survey import survey
 from rulemine.data.dataset import Dataset
 from rulemine.data.load import load_dataset
 from rulemine.data.view import View
+from rulemine.ensemble.as_published import select_as_published
+from rulemine.ensemble.by_agreement import select_by_agreement
+from rulemine.ensemble.by_tails import select_by_tails
 from rulemine.ensemble.overlap_count import pair_curves
-from rulemine.ensemble.selection import select_as_published, select_by_agreement, select_by_tails
 from rulemine.execution import Executor, executor
 from rulemine.kinds import Setup, set_up, with_defaults
 from rulemine.pool.expand import expand, resolved_blocks

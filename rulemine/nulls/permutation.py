@@ -113,7 +113,13 @@ def _widened(null: PermutationNull) -> PermutationNull:
         if abs(found - positives) <= 0.002 * len(rows):
             break
         positives = found
-    return replace(null, negatives=np.sort(rows[positives:]), width=typical, background=background * exposure, widening=wanted / typical)
+    return replace(
+        null,
+        negatives=np.sort(rows[positives:]),
+        width=typical,
+        background=background * exposure,
+        widening=wanted / typical,
+    )
 
 
 def _background(chance: np.ndarray, exposure: np.ndarray, wanted: float) -> float:

@@ -145,7 +145,10 @@ def shortfall(words: Words) -> list[str]:
             f"No rule was found that reliably picks more {words.many} than chance would. This one only summarises "
             "the top of the ranking, and the figures above are exact counts of how well it does that."
         ]
-    meaning = {"precision": "More of the list is chance than was asked for", "recall": "The list is less complete than was asked for"}
+    meaning = {
+        "precision": "More of the list is chance than was asked for",
+        "recall": "The list is less complete than was asked for",
+    }
     return [f"{meaning[name]}: {name} is {text}." for name, text in missed_targets(words).items()]
 
 
@@ -169,7 +172,12 @@ def advice(words: Words) -> list[str]:
     if words.kind == "scores":
         tips = ["Check that every score where lower is better, such as a p-value, is declared as ascending."]
         supplied = words.summary["null"]["method"] == "supplied"
-        return [*tips, "Add a score from a tool that works differently." if supplied else "Supply null scores: the same tools' results on data with nothing to find."]
+        return [
+            *tips,
+            "Add a score from a tool that works differently."
+            if supplied
+            else "Supply null scores: the same tools' results on data with nothing to find.",
+        ]
     return [
         "Declare which values of each column are suspect, and leave out columns that cannot matter.",
         "Add columns that express what you are looking for, such as a ratio of two others.",

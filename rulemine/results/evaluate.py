@@ -55,7 +55,9 @@ def ranking_quality(scores: np.ndarray, positive: np.ndarray) -> tuple[float | N
     _, group, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
     hits = np.bincount(group, positive)
     found, positives, negatives = hits.cumsum(), positive.sum(), (~positive).sum()
-    auc = float(((sizes - hits) * (found - hits / 2)).sum() / positives / negatives) if positives and negatives else None
+    auc = (
+        float(((sizes - hits) * (found - hits / 2)).sum() / positives / negatives) if positives and negatives else None
+    )
     return auc, float((hits * found / sizes.cumsum()).sum() / positives) if positives else None
 
 

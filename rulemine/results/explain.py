@@ -33,7 +33,11 @@ def explain(result: Result, id: str) -> str:
         for predicate in term:
             lines.append(f"  {'yes' if _holds(predicate, row) else 'no ':3}  {words.test(predicate)}")
             lines.append(f"       {_evidence(words, predicate, row)}")
-    for title, items in {"Measured": _measured(words, row), "Ranked": _ranked(words, row), "Trust": _trust(words, row)}.items():
+    for title, items in {
+        "Measured": _measured(words, row),
+        "Ranked": _ranked(words, row),
+        "Trust": _trust(words, row),
+    }.items():
         lines += ["", title, *(f"  {item}" for item in items)] if items else []
     return "\n".join(lines)
 

@@ -57,9 +57,7 @@ def _beyond_null(problem: Problem, evidence: Evidence, least: float) -> Finding 
     positives = _excess_rows(evidence, terms)
     evidence = _evidence(problem, problem.null.without(positives), positives)
     sought = _count(problem, evidence, terms, rough)
-    goal = Goal(
-        limits, limits.precision, sought.estimate, least_surprise=least
-    )
+    goal = Goal(limits, limits.precision, sought.estimate, least_surprise=least)
     terms = problem.best_rule(evidence, goal)
     return Finding(terms, evidence, "null", sought, theorise(evidence, sought.estimate, limits)) if terms else None
 

@@ -34,7 +34,9 @@ def find_by_tails(problem: Problem) -> Finding | None:
     positives = count_positives(curve, narrow)
 
     rows = [scorers.index(source.scorer) for source in problem.sources]
-    evidence = Evidence.against_null(problem.levels, [sample[rows] for sample in samples], curve.negatives, curve.counted)
+    evidence = Evidence.against_null(
+        problem.levels, [sample[rows] for sample in samples], curve.negatives, curve.counted
+    )
     theory = theorise(evidence, positives.estimate, limits)
     goal = Goal(limits, limits.precision, positives.estimate, least_surprise=_LEAST_SURPRISE)
     terms = problem.best_rule(evidence, goal, theory.first_term)

@@ -98,7 +98,9 @@ class Evidence:
     ) -> Self:
         """Only negatives can be false, so the objects `counted` in each sample are scaled to their number."""
         edges = np.cumsum([0, *(sample.shape[1] for sample in samples)])
-        chance = Objects.of(np.concatenate(samples, axis=1), None if counted is None else np.tile(counted, len(samples)))
+        chance = Objects.of(
+            np.concatenate(samples, axis=1), None if counted is None else np.tile(counted, len(samples))
+        )
         return cls(Objects.of(levels), chance, negatives / chance.count([{}]), edges)
 
     @classmethod

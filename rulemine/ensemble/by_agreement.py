@@ -1,0 +1,33 @@
+"""The calibrated selection, for nulls that keep each scorer's distribution."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rulemine.agreement.survey import Survey, mean_with_others
+from rulemine.ensemble.selection import Selection, share_weights
+from rulemine.ensemble.significance import agreement_significance
+from rulemine.pool.scorer import Scorer
+
+_LEAST_AGREEMENT = 0.25  # relative to the best
+
+
+def select_by_agreement(survey: Survey, pool: Sequence[Scorer], sharpness: float) -> Selection:
+    """For nulls that no single scorer can exceed: drop the unrelated scorers, and favour the over-correlated."""
+    significance = agreement_significance(survey)
+    # A scorer and its opposite agree with their own camps equally, so the scorers as given set the direction.
+    anchors = np.array([not scorer.opposite for scorer in pool])
+    related = ((survey.observed - np.diag(np.diag(survey.observed))) @ anchors) / max(1, anchors.sum() - 1)
+    over = mean_with_others(survey.overcorrelation) * significance.passes * significance.any(0.05)
+    kept = (related > _LEAST_AGREEMENT * related.max()) | ((over > 0) & (related > 0))
+    kept = kept if kept.any() else anchors
+    reasons = np.select(
+        [kept & (over > 0), kept, related < -_LEAST_AGREEMENT * related.max()],
+        [
+            "kept: it agrees with the others more than on null samples",
+            "kept: nothing speaks against it, though it agrees with the others no more than on null samples",
+            "dropped: it ranks against the others",
+        ],
+        "dropped: it is almost unrelated to the others",
+    ).tolist()
+    return share_weights(survey, pool, kept * np.exp(sharpness * np.maximum(over, 0) / (over.max() or 1)), reasons, 50)

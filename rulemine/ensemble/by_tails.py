@@ -1,0 +1,55 @@
+"""The calibrated selection, for nulls that a single scorer can exceed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rulemine.agreement.survey import Survey
+from rulemine.ensemble.selection import Selection, or_best, share_weights
+from rulemine.ensemble.significance import tail_significance
+from rulemine.pool.scorer import Scorer
+
+_TAIL_SHARPNESS = 20.0  # a scorer 5% weaker than the best gets 1/e of its weight
+_LEAST_STRENGTH = 0.7  # relative to the best
+_LEAST_CAREFUL_STRENGTH = 0.3
+_CLOSENESS = 5.0
+_MOST_GROUPS = 8
+_BLIND = "dropped: it scores the data and the null samples alike, so it ignores the conditions"
+
+
+def select_by_tails(survey: Survey, pool: Sequence[Scorer]) -> Selection:
+    """Keep the scorers whose top lists the null explains least, and weight them sharply by that.
+
+    Real data has background variation that no null captures whole, and the most sensitive scorers count it as
+    signal. So a scorer that discounts the background leads unless it is far weaker, and no other rates above it.
+    """
+    strength, passes = np.where(survey.blind, -1, _strength(survey)), tail_significance(survey).passes
+    reasons = np.where(survey.blind, _BLIND, "dropped: null samples explain its top objects").tolist()
+    kept = or_best(passes, strength, reasons)
+    careful = kept & [s.family.discounts_background and not s.opposite for s in pool]
+    careful &= strength >= _LEAST_CAREFUL_STRENGTH * strength[kept].max()
+    lead = int(np.argmax(np.where(careful if careful.any() else kept, strength, -np.inf)))
+    relative = strength / strength[lead] if strength[lead] > 0 else np.ones(len(pool))
+    against = (survey.a_priori[lead] < 0) & (survey.observed[lead] < 0)
+    for i in np.flatnonzero(passes):
+        reasons[i] = f"kept: its top objects exceed chance, with {relative[i]:.0%} of the leading scorer's strength"
+        if against[i]:
+            kept[i], reasons[i] = False, f"dropped: it ranks against {pool[lead].name}"
+        elif relative[i] < _LEAST_STRENGTH:
+            kept[i], reasons[i] = False, f"dropped: only {relative[i]:.0%} of the strength of {pool[lead].name}"
+        elif i == lead:
+            reasons[i] = "kept: its top objects exceed chance, and it leads the ranking"
+    # Among those rated as high as the lead, the closer to it the better.
+    closeness = np.clip(survey.observed[lead] / (survey.observed[lead, lead] or 1), 0, 1)
+    merit = kept * np.exp(_TAIL_SHARPNESS * (np.minimum(relative, 1) - 1) + _CLOSENESS * (closeness - 1))
+    complements = [int(np.argmax(passes * against * strength))] if (passes & against & (strength > 0)).any() else []
+    return replace(share_weights(survey, pool, merit, reasons, _MOST_GROUPS), complements=complements)
+
+
+def _strength(survey: Survey) -> np.ndarray:
+    """Average precision times the number of positives, with "more than chance gives" in place of the labels."""
+    found = np.maximum.accumulate(
+        np.maximum(survey.tail - survey.null_tail.mean(0) - survey.null_tail.std(0), 0), axis=1
+    )
+    return (np.diff(found, prepend=0) * found / np.maximum(survey.tail, 1)).sum(1)
