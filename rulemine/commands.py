@@ -12,7 +12,7 @@ from rulemine.execution import Progress, default_jobs, executor
 from rulemine.forecast import expected_seconds, memory_needed
 from rulemine.pipeline import read_job, run
 from rulemine.pool.schema import scorers_schema
-from rulemine.results.folder import check_writable, replacing, replacing_file
+from rulemine.results.folder import check_writable, finish, replacing, replacing_file
 from rulemine.results.result import Result, write_files
 from rulemine.results.spreadsheet import write_csv
 from rulemine.results.summary import summary_text
@@ -43,6 +43,8 @@ def run_spec(
 
 def render_again(folder: Path, formats: str) -> str:
     wanted, result = _formats(formats), Result.load(folder)
+    if not wanted:
+        raise RulemineError("--format none leaves nothing to render. Give html, pdf or html,pdf.")
     with replacing(folder, names=()) as staging:
         written = _render(result, staging, wanted)
     return "\n".join(f"Report: {folder / name}" for name in written)
@@ -92,6 +94,7 @@ def check_spec(spec: Path, jobs: int | None) -> str:
 def apply_rule(rule: Path, data: Path, out: Path) -> str:
     if out.resolve() in (rule.resolve(), data.resolve()):
         raise RulemineError(f"--out {out} would overwrite an input. Choose another file.")
+    finish(rule if rule.is_dir() else rule.parent)
     table = Rule.load(rule).apply(data)
     with replacing_file(out) as staged:
         write_csv(table, staged)

@@ -3,9 +3,12 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache, partial
+from importlib.metadata import PackageNotFoundError, version
+from itertools import islice
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -13,27 +16,24 @@ from threadpoolctl import threadpool_limits
 from rulemine.errors import RulemineError
 
 T = TypeVar("T")
+Task = Callable[[Any, int], T]
 Progress = Callable[[str, int, int], None]  # the stage, and how many of how many tasks are done
 
 _CONNECT_SECONDS = 5
+_RESTART_SECONDS = 30  # for a worker to come back after the last one was lost
+_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
 class Executor:
     """Runs `task(shared, index)` for each index and yields the results in order, whoever computed them."""
 
-    submit: Callable[..., Any]
-    share: Callable[[Any], Any]
-    window: int  # tasks in flight; it bounds the results that wait in memory
+    results: Callable[[Task[Any], Any, int], Iterator[Any]]
+    local_jobs: int = 1  # the tasks that run at once on this machine
     progress: Progress | None = None
 
-    def map(self, stage: str, task: Callable[[Any, int], T], shared: Any, count: int) -> Iterator[T]:
-        handle = self.share(shared)
-        pending = deque(self.submit(task, handle, index) for index in range(min(self.window, count)))
-        for done in range(1, count + 1):
-            result = pending.popleft().result()
-            if done + len(pending) < count:
-                pending.append(self.submit(task, handle, done + len(pending)))
+    def map(self, stage: str, task: Task[T], shared: Any, count: int) -> Iterator[T]:
+        for done, result in enumerate(self.results(task, shared, count), 1):
             if self.progress:
                 self.progress(stage, done, count)
             yield result
@@ -56,19 +56,58 @@ def executor(
             jobs = jobs or default_jobs()
             pool = ThreadPoolExecutor(jobs)
             stack.callback(pool.shutdown, cancel_futures=True)
-            yield Executor(pool.submit, lambda shared: shared, 2 * jobs, progress)
+            yield Executor(partial(_on_threads, pool, jobs), jobs, progress)
         else:
             client = stack.enter_context(_connect(scheduler))
-            yield Executor(
-                lambda *call: client.submit(*call, pure=False),
-                # A copy on every worker, so that losing one loses no data.
-                lambda shared: client.scatter([shared], broadcast=True, hash=False)[0],
-                2 * sum(client.nthreads().values()),
-                progress,
-            )
+            _check_cluster(client, scheduler)
+            yield Executor(partial(_on_cluster, client, scheduler), 1, progress)
 
 
-def _connect(scheduler: str) -> Any:
+def _submitted(submit: Callable[[int], T], indices: range, workers: int) -> Iterator[T]:
+    """Futures in order. Only a few run ahead, which bounds the results that wait in memory."""
+    futures = map(submit, indices)
+    pending = deque(islice(futures, 2 * workers))
+    while pending:
+        yield pending.popleft()
+        pending.extend(islice(futures, 1))
+
+
+def _on_threads(pool: ThreadPoolExecutor, jobs: int, task: Task[T], shared: Any, count: int) -> Iterator[T]:
+    return (future.result() for future in _submitted(partial(pool.submit, task, shared), range(count), jobs))
+
+
+def _on_cluster(client: Any, address: str, task: Task[T], shared: Any, count: int) -> Iterator[T]:
+    """Every worker gets a copy of `shared`, once. Should all of them be lost, it is sent to their successors."""
+    from distributed import KilledWorker
+
+    done = 0
+    for _ in range(_ATTEMPTS):
+        with suppress(CancelledError, KilledWorker, OSError):
+            [copy] = client.scatter([shared], broadcast=True, hash=False, timeout=_RESTART_SECONDS)
+            submit = partial(client.submit, _on_worker, task, copy, pure=False)
+            for future in _submitted(submit, range(done, count), max(1, sum(client.nthreads().values()))):
+                yield future.result()
+                done += 1
+            return
+        if client.status != "running" or not _has_workers(client, _RESTART_SECONDS):
+            break
+    raise RulemineError(
+        f"The cluster at '{address}' stopped working: its scheduler or all its workers were lost. "
+        "Their logs say why; a common cause is a worker's memory limit."
+    )
+
+
+def _on_worker(task: Task[T], shared: Any, index: int) -> T:
+    _single_threaded_blas()
+    return task(shared, index)
+
+
+@cache
+def _single_threaded_blas() -> None:
+    threadpool_limits(1)
+
+
+def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
@@ -76,14 +115,24 @@ def _connect(scheduler: str) -> Any:
             'A scheduler needs the dask extra: run pip install ".[dask]" in the rulemine folder.'
         ) from None
     try:
-        client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise RulemineError(f"Cannot reach a Dask scheduler at '{scheduler}': {error}") from None
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise RulemineError(f"Cannot reach a Dask scheduler at '{address}': {error}") from None
+
+
+def _has_workers(client: Any, seconds: float) -> bool:
+    with suppress(CancelledError, OSError, RuntimeError):
+        client.wait_for_workers(1, timeout=seconds)
+        return True
+    return False
+
+
+def _check_cluster(client: Any, address: str) -> None:
+    if not _has_workers(client, _CONNECT_SECONDS):
+        raise RulemineError(f"The scheduler at '{address}' has no workers. Start one: dask worker {address}")
     try:
-        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-    except TimeoutError:
-        client.close()
-        raise RulemineError(
-            f"The scheduler at '{scheduler}' has no workers. Start one: dask worker {scheduler}"
-        ) from None
-    return client
+        found = {client.run_on_scheduler(version, "rulemine"), *client.run(version, "rulemine").values()}
+    except PackageNotFoundError:
+        found = set()
+    if found != {version("rulemine")}:
+        raise RulemineError(f"Install rulemine {version('rulemine')} on the scheduler at '{address}' and every worker.")

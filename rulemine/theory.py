@@ -6,11 +6,13 @@ negatives and misses a share `eps_y` of the positives.
 
 from dataclasses import dataclass
 from itertools import product
-from math import ceil, comb, log
+from math import ceil, comb, expm1, inf, log, log1p
 
 import numpy as np
 
 from rulemine.errors import RulemineError
+
+_ROUNDING = 1e-12  # a target that is met exactly must not be missed by the last bit
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Plan:
     recall: float
 
     def meets(self, precision: float, recall: float) -> bool:
-        return self.precision >= precision and self.recall >= recall
+        return self.precision >= precision - _ROUNDING and self.recall >= recall - _ROUNDING
 
 
 def overlap_probability(objects: int, top: int, overlap: int) -> float:
@@ -50,18 +52,22 @@ def overlap_curve(top: np.ndarray, positives: float, negatives: float, eps_x: fl
 
 def evaluate(alpha: float, eps_x: float, eps_y: float, order: int, terms: int) -> Plan:
     """The exact precision and recall of a rule whose `order * terms` scorers are all independent."""
-    recall = 1 - (1 - (1 - eps_y) ** order) ** terms
-    false_rate = 1 - (1 - eps_x**order) ** terms
+    recall, false_rate = _any_of((1 - eps_y) ** order, terms), _any_of(eps_x**order, terms)
     selected = recall + alpha * false_rate
     return Plan(order, terms, recall / selected if selected else 0.0, recall)
+
+
+def _any_of(chance: float, tries: int) -> float:
+    """1 − (1 − chance) ** tries, which written so would round a small chance to zero."""
+    return -expm1(tries * log1p(-chance)) if chance < 1 else 1.0
 
 
 def least_order(alpha: float, eps_x: float, eps_y: float, precision: float) -> int | None:
     """The papers' bound on the order of one conjunction; None when the scorers are no better than chance."""
     beta = eps_x / (1 - eps_y)
-    if evaluate(alpha, eps_x, eps_y, 1, 1).precision >= precision:
+    if evaluate(alpha, eps_x, eps_y, 1, 1).meets(precision, 0):
         return 1
-    return ceil(log((1 - precision) / (alpha * precision)) / log(beta)) if beta < 1 else None
+    return ceil(log((1 - precision) / (alpha * precision)) / log(beta) - _ROUNDING) if beta < 1 else None
 
 
 def smallest_plan(
@@ -80,11 +86,11 @@ def smallest_plan(
     When none does, precision is kept: the plan is the one with the most recall at that precision, or else the
     most precise one.
     """
-    ranges = {"alpha": alpha > 0, "eps_x": 0 <= eps_x <= 1, "eps_y": 0 <= eps_y < 1}
+    ranges = {"alpha": 0 < alpha < inf, "eps_x": 0 <= eps_x <= 1, "eps_y": 0 <= eps_y < 1}
     ranges |= {"precision": 0 < precision < 1, "recall": 0 < recall <= 1}
     for name, valid in ranges.items():
         if not valid:
-            raise RulemineError(f"{name} must be {'above 0' if name == 'alpha' else 'between 0 and 1'}.")
+            raise RulemineError(f"{name} must be {'a number above 0' if name == 'alpha' else 'between 0 and 1'}.")
     shapes = sorted(product(range(1, max_order + 1), range(1, max_terms + 1)), key=lambda s: (s[0] * s[1], s[1]))
     plans = [evaluate(alpha, eps_x, eps_y, k, n) for k, n in shapes if scorers is None or k * n <= scorers]
-    return max(plans, key=lambda plan: (min(plan.precision, precision), min(plan.recall, recall)))
+    return max(plans, key=lambda p: (min(p.precision + _ROUNDING, precision), min(p.recall + _ROUNDING, recall)))

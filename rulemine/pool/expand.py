@@ -103,7 +103,7 @@ def _checked(key: str, option: Option, given: Any) -> list[Any]:
         else:
             fits = type(value) is wanted and (not option.limits or option.limits[0] <= value <= option.limits[1])
             allowed = {bool: "true or false", int: "a whole number", float: "a number"}.get(wanted, "text")
-            allowed += " from {:g} to {:g}".format(*option.limits) if option.limits else ""
+            allowed += " from {:,} to {:,}".format(*option.limits) if option.limits else ""
         if not fits:
             raise RulemineError(f"'{key}' must be {allowed}, not {value!r}.")
     return values
@@ -121,8 +121,7 @@ def _subsets(entry: Any, view: View, seed: int) -> list[Subset]:
                 "'features.random' and 'features.count' take one number each; list several tables instead."
             )
         [share] = _checked("features.random", Option(0.5, limits=(0.001, 1)), entry["random"])
-        [count] = _checked("features.count", Option(1, limits=(1, np.inf)), entry.get("count", 1))
-        _check_size(count)
+        [count] = _checked("features.count", Option(1, limits=(1, MAX_SCORERS)), entry.get("count", 1))
         return [(f"random {share:g} #{draw}", _random(view, share, [seed, draw])) for draw in range(1, count + 1)]
     raise RulemineError(
         f"'features' takes \"all\", {{ columns = [...] }} or {{ random = 0.5, count = 2 }}, not {entry!r}."

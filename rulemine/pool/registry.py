@@ -4,7 +4,7 @@ from importlib.metadata import entry_points
 
 from rulemine.errors import RulemineError, suggest
 from rulemine.scorers import conditions, plain, table
-from rulemine.scorers.contract import Family
+from rulemine.scorers.contract import Family, Option
 
 ENTRY_POINT_GROUP = "rulemine.families"
 
@@ -21,6 +21,13 @@ def register(family: type[Family]) -> type[Family]:
         raise RulemineError(f"A family must be a subclass of rulemine.Family with a `name`, not {family!r}.")
     if family.name in BUILT_IN or family.name == "default":
         raise RulemineError(f"The family name '{family.name}' is built in; choose another.")
+    for key, option in family.options.items():
+        if key in ("family", "features", "opposite"):
+            raise RulemineError(f"The family '{family.name}' cannot have an option '{key}': every family has that key.")
+        if not isinstance(option, Option) or type(option.default) not in (bool, int, float, str):
+            raise RulemineError(
+                f"The option '{key}' of '{family.name}' must be a rulemine.Option of a number, a text or a boolean."
+            )
     _registered[family.name] = family
     return family
 
@@ -30,8 +37,12 @@ def family_named(name: str) -> type[Family]:
         return known
     installed = entry_points(group=ENTRY_POINT_GROUP)
     if name not in installed.names:
-        raise RulemineError(f"There is no family '{name}'.{suggest(name, [*BUILT_IN, *_registered, *installed.names])}")
+        hint = suggest(name, ["default", *BUILT_IN, *_registered, *installed.names])
+        raise RulemineError(f"There is no family '{name}'.{hint} A family of your own must be installed or registered.")
     try:
-        return register(installed[name].load())
+        family = installed[name].load()
     except (ImportError, AttributeError) as error:
         raise RulemineError(f"The installed family '{name}' cannot be loaded: {error}") from error
+    if getattr(family, "name", name) != name:  # a saved rule could not find it again
+        raise RulemineError(f"The entry point '{name}' must have its family's name, '{family.name}'.")
+    return register(family)

@@ -1,7 +1,8 @@
 """Writing into a result folder so that it always holds one whole run, and nobody else's file is touched.
 
-New files are written to a hidden folder first. Renaming that folder commits them; they are then moved into place,
-and whoever next opens the folder finishes the move if it was cut short.
+New files are written to a hidden folder first. Renaming that folder commits them. The old files are then removed and
+the new ones moved into place, and whoever next opens the folder finishes this if it was cut short. result.json goes
+first and comes last, so wherever it is, the rest of its run is too.
 """
 
 import json
@@ -46,7 +47,7 @@ def check_writable(folder: Path) -> None:
 
 @contextmanager
 def replacing(folder: Path, names: Collection[str] = FILES) -> Iterator[Path]:
-    """Yield an empty folder. On success its files replace those in `folder`, and the rest of `names` go."""
+    """Yield an empty folder. On success `names` are removed from `folder`, and the new files move in."""
     check_writable(folder)
     with _writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -55,7 +56,7 @@ def replacing(folder: Path, names: Collection[str] = FILES) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as name:
             staging = Path(name)
             yield staging
-            (staging / _REMOVE).write_text(json.dumps([name for name in names if not (staging / name).exists()]))
+            (staging / _REMOVE).write_text(json.dumps(list(names)))
             for file in staging.iterdir():
                 with file.open("rb+") as handle:
                     os.fsync(handle.fileno())  # a full disk may show only now
@@ -66,12 +67,15 @@ def replacing(folder: Path, names: Collection[str] = FILES) -> Iterator[Path]:
 def finish(folder: Path) -> None:
     """Move a committed set of files into place, if one is waiting."""
     committed = folder / _COMMITTED
-    if (committed / _REMOVE).exists():
-        stale = json.loads((committed / _REMOVE).read_text())
+    with _writing(folder):
+        if (committed / _REMOVE).exists():
+            stale = json.loads((committed / _REMOVE).read_text())
+            for name in reversed(FILES):
+                if name in stale:
+                    (folder / name).unlink(missing_ok=True)
+            (committed / _REMOVE).unlink()
         for name in FILES:
-            if name in stale:
-                (folder / name).unlink(missing_ok=True)
-            elif (committed / name).exists():
+            if (committed / name).exists():
                 (committed / name).replace(folder / name)
     shutil.rmtree(committed, ignore_errors=True)
 
@@ -80,6 +84,9 @@ def finish(folder: Path) -> None:
 def replacing_file(path: Path) -> Iterator[Path]:
     """Yield a path to write to. On success that file takes the place of `path`."""
     with _writing(path):
+        if path.exists() and not path.is_file():  # a folder, or a device such as /dev/stdout
+            raise RulemineError(f"Cannot write to {path}: it is not an ordinary file.")
+        path = path.resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=_STAGING, dir=path.parent) as staging:
             yield Path(staging, path.name)

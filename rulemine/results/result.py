@@ -12,7 +12,8 @@ from rulemine.data.reading import locate
 from rulemine.errors import RulemineError
 from rulemine.results.folder import finish, replacing
 from rulemine.results.spreadsheet import read_csv, write_csv
-from rulemine.rules.saved import Rule, read_stored
+from rulemine.rules.saved import Rule
+from rulemine.rules.stored import read_stored
 from rulemine.spec.files import dump_spec, load_spec, spec_as_dict
 from rulemine.spec.model import Spec
 

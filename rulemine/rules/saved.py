@@ -1,6 +1,5 @@
 """The rule as rule.json holds it: all that is needed to apply it to new rows, as plain data."""
 
-import base64
 import json
 import os
 import warnings
@@ -22,6 +21,7 @@ from rulemine.pool.scorer import Scorer
 from rulemine.rules.predicate import Predicate, Terms, formula, term_labels, term_masks
 from rulemine.rules.sources import column_values, scorer_values
 from rulemine.rules.sql import where
+from rulemine.rules.stored import decode, encode, read_stored
 from rulemine.spec.model import DataSpec
 
 FORMAT = 1
@@ -38,7 +38,13 @@ class Rule:
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a rule.json, or the one in a result folder."""
         file = Path(path) / "rule.json" if Path(path).is_dir() else Path(path)
-        return cls(read_stored(file, FORMAT, ("terms", "data", "columns", "scorers")))
+        rule = cls(read_stored(file, FORMAT, ("terms", "data", "columns", "scorers")))
+        try:
+            rule._check()
+        except (TypeError, ValueError, KeyError) as error:
+            reason = str(error).partition("\n")[0]
+            raise RulemineError(f"{file} was edited or damaged, and is no longer a rule: {reason}") from None
+        return rule
 
     @property
     def terms(self) -> list[list[dict[str, Any]]]:
@@ -82,6 +88,24 @@ class Rule:
     def __repr__(self) -> str:
         return f"Rule({self.text!r})"
 
+    def _check(self) -> None:
+        """Cuts and categories are tempting to edit by hand, and a slip must not select the wrong rows."""
+        DataSpec.model_validate(self._content["data"])
+        is_text = {f"column:{column.name}": column.type != "numeric" for column in self._columns()}
+        is_text |= {f"scorer:{scorer['name']}": False for scorer in self._content["scorers"]}
+        if not all(self.terms):
+            raise ValueError("a conjunction is empty.")
+        for p in (predicate for term in self._predicates() for predicate in term):
+            if p.source not in is_text and not ("design" in self._content and p.name.startswith("log2_change")):
+                raise ValueError(f"'{p.source}' is not one of its columns or scorers.")
+            if is_text.get(p.source):
+                fits = p.op == "in" and isinstance(p.value, list) and all(isinstance(v, str) for v in p.value)
+            else:
+                fits = p.op in (">=", "<=") and type(p.value) in (int, float)
+            if not fits and p.op != "missing":
+                takes = "'in' with a list of texts" if is_text.get(p.source) else "'>=' or '<=' with a number"
+                raise ValueError(f"'{p.source}' takes {takes}, not '{p.op}' with {p.value!r}.")
+
     def _predicates(self) -> Terms:
         return [[Predicate(**predicate) for predicate in term] for term in self.terms]
 
@@ -91,8 +115,8 @@ class Rule:
     def _view(self, columns: tuple[Column, ...]) -> View:
         if "design" not in self._content:
             return TableView.of(Table(columns))
-        design = _with_tuples(_decode(self._content["design"]))
-        preparation = Preparation(**_decode(self._content["preparation"]))
+        design = _with_tuples(decode(self._content["design"]))
+        preparation = Preparation(**decode(self._content["preparation"]))
         return preparation.view(Measurements(np.array([column.values for column in columns]), **design))
 
     def _values(self, view: View) -> dict[str, np.ndarray]:
@@ -100,7 +124,7 @@ class Rule:
         for saved in self._content["scorers"]:
             family, features = family_named(saved["family"]), saved["features"] and tuple(saved["features"])
             settings = {key: option.default for key, option in family.options.items()} | saved["settings"]
-            scorer = Scorer(saved["name"], family(settings), features, saved["opposite"], _decode(saved["state"]))
+            scorer = Scorer(saved["name"], family(settings), features, saved["opposite"], decode(saved["state"]))
             values[f"scorer:{scorer.name}"] = scorer_values(scorer, view)
         tested = {p.source: p.name for term in self._predicates() for p in term if p.source not in values}
         return values | {source: column_values(name, view) for source, name in tested.items()}
@@ -119,8 +143,8 @@ def freeze(terms: Terms, scorers: Sequence[Scorer], dataset: Dataset, preparatio
     if isinstance(body, Measurements):
         assert preparation is not None
         columns = [Column(sample, "numeric", np.empty(0)) for sample in body.samples]
-        content["design"] = _encode({f.name: getattr(body, f.name) for f in fields(body) if f.name != "values"})
-        content["preparation"] = _encode(asdict(preparation))
+        content["design"] = encode({f.name: getattr(body, f.name) for f in fields(body) if f.name != "values"})
+        content["preparation"] = encode(asdict(preparation))
     else:
         tested = {predicate.name for term in terms for predicate in term}
         columns = [replace(c, values=np.empty(0)) for c in body.columns if scorers or c.name in tested]
@@ -132,59 +156,12 @@ def freeze(terms: Terms, scorers: Sequence[Scorer], dataset: Dataset, preparatio
             "settings": scorer.family.settings,
             "features": scorer.features,
             "opposite": scorer.opposite,
-            "state": _encode(scorer.state),
+            "state": encode(scorer.state),
         }
         for scorer in scorers
     ]
     return Rule(json.loads(json.dumps(content)))
 
 
-def read_stored(path: Path, newest: int, keys: Sequence[str]) -> dict[str, Any]:
-    """One of our own JSON files, of format `newest` or older."""
-    try:
-        content = json.loads(path.read_bytes())
-    except OSError as error:
-        raise RulemineError(f"Cannot read {path}: {error.strerror}.") from None
-    except ValueError as error:
-        raise RulemineError(f"{path} is not valid JSON: {error}.") from None
-    found = content.get("format") if isinstance(content, dict) else None
-    if isinstance(found, int) and found > newest:
-        raise RulemineError(f"{path} has format {found}, from a newer rulemine; this one reads up to {newest}.")
-    if not isinstance(found, int) or not set(keys) <= set(content):
-        raise RulemineError(f"{path} is not the file that was expected here: it lacks 'format' or '{keys[0]}'.")
-    return content
-
-
 def _with_tuples(content: Mapping[str, Any]) -> dict[str, Any]:
     return {key: tuple(value) if isinstance(value, list) else value for key, value in content.items()}
-
-
-def _encode(value: Any) -> Any:
-    """Arrays become their exact bytes, and so do the floats that JSON cannot hold."""
-    if isinstance(value, Mapping):
-        return {key: _encode(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_encode(item) for item in value]
-    if isinstance(value, np.ndarray | np.generic) or (isinstance(value, float) and not np.isfinite(value)):
-        array = np.asarray(value)
-        if not array.dtype.hasobject:
-            return {
-                "dtype": array.dtype.str,
-                "shape": array.shape,
-                "base64": base64.b64encode(array.tobytes()).decode(),
-            }
-    elif value is None or isinstance(value, bool | int | float | str):
-        return value
-    raise RulemineError(
-        f"A scorer's state may hold only arrays, numbers, text, lists and dicts, not {type(value).__name__}."
-    )
-
-
-def _decode(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_decode(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    if set(value) == {"dtype", "shape", "base64"}:
-        return np.frombuffer(bytearray(base64.b64decode(value["base64"])), value["dtype"]).reshape(value["shape"])[()]
-    return {key: _decode(item) for key, item in value.items()}

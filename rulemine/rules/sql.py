@@ -8,6 +8,8 @@ from rulemine.spec.model import Cell, DataSpec
 
 # A database may hold these as text or as booleans, and casts a boolean to one of these spellings.
 _TRUTH = {"true": ["true", "1"], "false": ["false", "0"]}
+# Gaps are not always NULL: infinity, NaN and, in SQLite, text such as '' or 'NA' sort beyond every number.
+_LARGEST = "1e308"
 
 
 def where(terms: Terms, spec: DataSpec, columns: Mapping[str, Column]) -> str:
@@ -23,11 +25,10 @@ def where(terms: Terms, spec: DataSpec, columns: Mapping[str, Column]) -> str:
 def _test(predicate: Predicate, spec: DataSpec, column: Column) -> str:
     if column.type == "numeric":
         value = _number(column.name, spec)
-        return (
-            f"{value} IS NULL"
-            if predicate.op == "missing"
-            else f"{value} {predicate.op} {number_text(predicate.value)}"
-        )
+        if predicate.op == "missing":
+            return f"({value} IS NULL OR {value} NOT BETWEEN -{_LARGEST} AND {_LARGEST})"
+        cut = number_text(predicate.value)
+        return f"{value} BETWEEN " + (f"{cut} AND {_LARGEST}" if predicate.op == ">=" else f"-{_LARGEST} AND {cut}")
     value, name = _quoted(column.name), _quoted(column.name)
     if column.type == "boolean" or column.padded or any(map(_is_number, column.levels)):
         value = f"CAST({value} AS VARCHAR(255))"
@@ -45,7 +46,8 @@ def _number(name: str, spec: DataSpec) -> str:
     value = _quoted(name)
     if name in spec.derived:
         operation, operands = spec.derived[name].formula
-        first, *rest = (_number(operand, spec) for operand in operands)
+        numbers = (_number(operand, spec) for operand in operands)
+        first, *rest = (f"CASE WHEN {n} BETWEEN -{_LARGEST} AND {_LARGEST} THEN {n} END" for n in numbers)
         rest = [f"NULLIF({operand}, 0)" for operand in rest] if operation == "ratio" else rest
         sign = {"product": " * ", "ratio": " / ", "difference": " - "}[operation]
         value = f"({sign.join([f'CAST({first} AS DOUBLE PRECISION)', *rest])})"

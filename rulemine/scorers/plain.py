@@ -75,8 +75,10 @@ class ColumnValue(Family):
 def _central_moment(view: View, order: int) -> np.ndarray:
     """The mean of a row's values (order 1), or of a power of their deviations from it."""
     count = np.isfinite(view.values).sum(0)
-    terms = view.values.astype(float) if order == 1 else (view.values - view.shared(_central_moment, 1)) ** order
-    return np.nansum(terms, 0) / count
+    if order > 1:
+        return np.nansum((view.values - view.shared(_central_moment, 1)) ** order, 0) / count
+    # Rounding must not move the mean of a constant row, or the row would seem to scatter.
+    return np.clip(np.nansum(view.values, 0, float) / count, np.fmin.reduce(view.values), np.fmax.reduce(view.values))
 
 
 def _median(view: View) -> np.ndarray:
