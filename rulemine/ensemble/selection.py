@@ -38,21 +38,21 @@ def or_best(kept: np.ndarray, merit: np.ndarray, reasons: list[str]) -> np.ndarr
     return np.arange(len(kept)) == np.argmax(merit)
 
 
-def near_copies(survey: Survey, merit: np.ndarray) -> dict[int, list[int]]:
+def near_copies(survey: Survey, merit: np.ndarray, alike: float = _NEAR_COPY) -> dict[int, list[int]]:
     """In order of merit, each scorer joins the first leader that it nearly copies, or leads a group of its own."""
     own = np.diag(survey.a_priori)
     groups: dict[int, list[int]] = {}
     for i in np.argsort(-merit, kind="stable")[: np.count_nonzero(merit)].tolist():
-        copied = (j for j in groups if survey.a_priori[i, j] >= _NEAR_COPY * max(own[i], own[j]))
+        copied = (j for j in groups if survey.a_priori[i, j] >= alike * max(own[i], own[j]))
         groups.setdefault(next(copied, i), []).append(i)
     return groups
 
 
 def share_weights(
-    survey: Survey, pool: Sequence[Scorer], merit: np.ndarray, reasons: list[str], most: int
+    survey: Survey, pool: Sequence[Scorer], merit: np.ndarray, reasons: list[str], most: int, alike: float = _NEAR_COPY
 ) -> Selection:
     """A group of near-copies has its leader's weight in all, so that repeating a scorer gains it nothing."""
-    groups, weights = near_copies(survey, merit), np.zeros(len(pool))
+    groups, weights = near_copies(survey, merit, alike), np.zeros(len(pool))
     for place, (leader, members) in enumerate(groups.items()):
         kept = members[:_MOST_COPIES] if place < most else []
         weights[kept] = merit[leader] * merit[kept] / (merit[kept].sum() or 1)
