@@ -87,7 +87,7 @@ def check_spec(spec: Path, jobs: int | None) -> str:
         lines += ["", title, *(f"  {item}" for item in items)] if items else []
     memory = memory_needed(job.setup, job.pool, jobs)
     lines += ["", f"Expected time: about {expected_seconds(job, jobs):.0f} s with --jobs {jobs}, without the reports"]
-    _warn([*dataset.warnings, *job.setup.warnings])
+    _warn([*dataset.warnings, *job.setup.warnings, *job.setup.null.warnings])
     return "\n".join([*lines, f"Expected memory: about {memory / 1e9:.1f} GB"])
 
 

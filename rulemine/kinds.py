@@ -23,7 +23,6 @@ from rulemine.nulls.supplied import supplied_null
 from rulemine.scorers import conditions, table
 from rulemine.spec.model import Spec
 
-_LARGE_WIDENING = 1.5
 _NULLS = {"conditions": ["permutation"], "table": ["copula", "shuffle"], "scores": ["copula", "shuffle", "supplied"]}
 
 
@@ -75,12 +74,6 @@ def _conditions(spec: Spec, data: Measurements) -> Setup:
     preparation, steps = prepare(data, spec.prepare)
     view = preparation.view(data)
     null, notes = permutation_null(view, spec.null.samples, spec.seed, widen=spec.null.widen), design_warnings(view)
-    if null.widening > _LARGE_WIDENING:
-        notes.append(
-            f"Even the rows that change least differ {null.widening:.1f} times as much between the conditions as "
-            "replicates suggest. That was counted as background, so small real changes may be missed. It often means "
-            "a hidden batch: if the samples were handled in batches or pairs, give them as blocks."
-        )
     resample = partial(resampled, view, spec.seed)
     pool = conditions.default_pool(view)
     return Setup(view, null, pool, preparation=preparation, steps=steps, resample=resample, warnings=notes)

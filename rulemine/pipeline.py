@@ -18,6 +18,7 @@ from rulemine.ensemble.by_tails import select_by_tails
 from rulemine.ensemble.overlap_count import pair_curves
 from rulemine.execution import Executor, executor
 from rulemine.kinds import Setup, set_up, with_defaults
+from rulemine.nulls.contract import Null
 from rulemine.pool.expand import expand, resolved_blocks
 from rulemine.pool.scorer import Scorer
 from rulemine.results.analysis import Analysis
@@ -69,8 +70,17 @@ def read_job(source: SpecSource, data: pd.DataFrame | None = None) -> Job:
 
 
 def run(job: Job, workers: Executor) -> Result:
-    spec, setup, view, null, surveyed = job.spec, job.setup, job.setup.view, job.setup.null, job.surveyed
-    pool = [scorer.fitted(view, spec.seed) for scorer in job.pool]
+    pool = [scorer.fitted(job.setup.view, job.spec.seed) for scorer in job.pool]
+    analysis = _analyse(job, pool, job.setup.null, workers)
+    if not (analysis.finding and analysis.finding.reaches(job.spec.rule.precision)) and (
+        milder := job.setup.null.milder()
+    ):
+        analysis = _analyse(job, pool, milder, workers)
+    return assemble(analysis, job.folder)
+
+
+def _analyse(job: Job, pool: list[Scorer], null: Null, workers: Executor) -> Analysis:
+    spec, setup, view, surveyed = job.spec, job.setup, job.setup.view, job.surveyed
     seen = judged = survey(pool, surveyed, null, workers)
     if spec.selection.method == "paper":  # the papers' null is not widened
         judged = survey(pool, surveyed, null.narrow(), workers) if null.widening > 1 else seen
@@ -89,8 +99,9 @@ def run(job: Job, workers: Executor) -> Result:
         else None
     )
 
-    notes = [*job.dataset.warnings, *setup.warnings, *(note for s in pool for note in s.family.warnings(s.state))]
-    analysis = Analysis(
+    notes = [*job.dataset.warnings, *setup.warnings, *null.warnings]
+    notes += [note for scorer in pool for note in scorer.family.warnings(scorer.state)]
+    return Analysis(
         spec,
         job.dataset,
         setup.preparation,
@@ -105,4 +116,3 @@ def run(job: Job, workers: Executor) -> Result:
         stable,
         list(dict.fromkeys(notes)),
     )
-    return assemble(analysis, job.folder)

@@ -16,6 +16,8 @@ _LEAST_CAREFUL_STRENGTH = 0.3
 _CLOSENESS = 5.0
 _MOST_GROUPS = 8
 _BLIND = "dropped: it scores the data and the null samples alike, so it ignores the conditions"
+_INVERTED = "dropped: it is an opposite, and scorers as given stand out more"
+_BY_CHANCE = "dropped: null samples explain its top objects"
 
 
 def select_by_tails(survey: Survey, pool: Sequence[Scorer]) -> Selection:
@@ -24,9 +26,14 @@ def select_by_tails(survey: Survey, pool: Sequence[Scorer]) -> Selection:
     Real data has background variation that no null captures whole, and the most sensitive scorers count it as
     signal. So a scorer that discounts the background leads unless it is far weaker, and no other rates above it.
     """
-    strength, passes = np.where(survey.blind, -1, _strength(survey)), tail_significance(survey).passes
-    reasons = np.where(survey.blind, _BLIND, "dropped: null samples explain its top objects").tolist()
-    kept = or_best(passes, strength, reasons)
+    strength, significance = np.where(survey.blind, -1, _strength(survey)), tail_significance(survey)
+    passes = significance.passes
+    # A fall is as real as a rise, but "changes least" is no class: such an opposite must beat every scorer as given.
+    as_given = np.array([not s.opposite or s.family.settings.get("direction") in ("up", "down") for s in pool])
+    inverted = passes & ~as_given & (significance.observed < significance.observed[as_given].max(initial=0))
+    passes = passes & ~inverted
+    reasons = np.select([survey.blind, inverted], [_BLIND, _INVERTED], _BY_CHANCE).tolist()
+    kept = or_best(passes, np.where(as_given, strength, -2), reasons)
     careful = kept & [s.family.discounts_background and not s.opposite for s in pool]
     careful &= strength >= _LEAST_CAREFUL_STRENGTH * strength[kept].max()
     lead = int(np.argmax(np.where(careful if careful.any() else kept, strength, -np.inf)))

@@ -32,6 +32,10 @@ class TailCurve:
     negatives: float  # the number of objects that `chance` is scaled to
     counted: np.ndarray | None  # the objects whose null scores were counted; None for all
 
+    def best_size(self) -> int:
+        """The length of the list that the number of positives is estimated from."""
+        return int(self.size[np.argmax(self.size - _PRICE * self.chance.mean(0))])
+
     def excess(self, price: float) -> tuple[float, float]:
         """The objects beyond chance in the best list at this price, and the standard error of that."""
         mean = self.chance.mean(0)

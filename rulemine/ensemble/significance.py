@@ -6,9 +6,8 @@ import numpy as np
 
 from rulemine.agreement.survey import Survey, mean_with_others
 
-_POISSON_SPREAD = 0.5  # the standard deviation of the root of a Poisson count
 _LEAST_Z_ALONE = 2.0
-_LEAST_Z_OVERALL = 3.0
+_LEAST_Z_OVERALL = 3.5
 
 
 @dataclass(frozen=True)
@@ -36,13 +35,28 @@ def bar(null_values: np.ndarray, level: float) -> float:
 
 def tail_significance(survey: Survey) -> Significance:
     """Does a scorer put more objects past a threshold than null samples do?"""
-    observed, null = _standardise(np.sqrt(survey.tail + 3 / 8), np.sqrt(survey.null_tail + 3 / 8), _POISSON_SPREAD)
-    return Significance(np.where(survey.blind, 0, observed.max(-1)), np.where(survey.blind, 0, null.max(-1)))
+    count, total = len(survey.null_tail), survey.null_tail.sum(0, dtype=float)
+    squares = np.square(survey.null_tail, dtype=float).sum(0)
+    observed = _count_score(survey.tail, total, squares, count)
+    null = np.array([_count_score(own, total - own, squares - own**2, count - 1).max(-1) for own in survey.null_tail])
+    return Significance(np.where(survey.blind, 0, observed.max(-1)), np.where(survey.blind, 0, null))
 
 
 def agreement_significance(survey: Survey) -> Significance:
     """Does a scorer agree with the others more than it does on null samples?"""
     return Significance(*_standardise(mean_with_others(survey.observed), survey.null_agreement, 1e-3))
+
+
+def _count_score(found: np.ndarray, total: np.ndarray, squares: np.ndarray, samples: int) -> np.ndarray:
+    """A standard score for an excess: the root of its deviance under a negative binomial fitted to the null counts.
+
+    Unlike a difference in standard deviations, it credits a handful of objects that chance never comes near.
+    """
+    mean = (total + 0.5) / max(samples, 1)
+    spare = (squares - total**2 / max(samples, 1)) / max(samples - 1, 1) - mean
+    shape, found = np.maximum(mean**2 / np.maximum(spare, 1e-6 * mean), 1), np.maximum(found, mean)
+    deviance = found * np.log(found / mean) - (found + shape) * np.log1p((found - mean) / (mean + shape))
+    return np.sqrt(2 * np.maximum(deviance, 0))
 
 
 def _standardise(observed: np.ndarray, null: np.ndarray, least_spread: float) -> tuple[np.ndarray, np.ndarray]:

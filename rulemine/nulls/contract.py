@@ -19,6 +19,7 @@ class Null:
     # Whether row i of a sample is made from object i of the data, so that positives can be left out of a count.
     paired: bool = False
     widening: float = 1.0
+    warnings: tuple[str, ...] = ()
 
     def sample(self, index: int, size: int) -> View:
         """One sample. A null that draws its rows draws `size` of them; the others have a size of their own."""
@@ -27,6 +28,10 @@ class Null:
     def narrow(self) -> Self:
         """This null without its widening."""
         return self
+
+    def milder(self) -> Self | None:
+        """The null to try when this one leaves no rule although the data plainly differs from chance."""
+        return None
 
     def without(self, positives: np.ndarray) -> Self:
         """This null, fitted again without the objects in the mask."""

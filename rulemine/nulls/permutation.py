@@ -26,6 +26,13 @@ _ENUMERATED = 5_000  # labelings; up to this many are listed rather than drawn
 _FEWEST_ROWS = 50  # with fewer, a width cannot be measured
 _MOST_POSITIVES = 0.5
 _PRICE = 1.5  # as in the count of positives
+_NOTICEABLE_WIDENING, _LARGE_WIDENING = 1.2, 1.5
+_FEWEST_TO_TEST = 50  # permutations
+_CONTINUUM = (
+    "The conditions differ in a large share of all rows, and no group stands apart from the rest. Only changes beyond "
+    "that general difference were counted, so many smaller real ones are missed. If the samples were handled in "
+    "batches or pairs, give them as blocks. If you can rule out a batch effect, set widen = false under [null]."
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,6 +43,7 @@ class PermutationNull(Null):
     negatives: np.ndarray | None = None  # the rows on which a sample's width is measured; None is no widening
     width: float = 0.0  # of a typical permutation. Chance makes some wider than others, so each is scaled to this
     background: np.ndarray | float = 0.0  # each row's typical variance between conditions, relative to its noise
+    even: bool = False  # whether the background has no log-normal factor
     seed: int
 
     def sample(self, index: int, size: int = 0) -> ConditionsView:
@@ -49,10 +57,22 @@ class PermutationNull(Null):
 
     def susceptibility(self, index: int) -> np.ndarray:
         """A batch moves most rows a little and a few rows a lot, so the background has a log-normal factor."""
+        if self.even:
+            return np.ones(self.view.size, np.float32)
         return np.exp(np.random.default_rng([self.seed, 5, index]).standard_normal(self.view.size, np.float32))
 
     def narrow(self) -> Self:
-        return replace(self, negatives=None, widening=1.0)
+        return replace(self, negatives=None, widening=1.0, warnings=())
+
+    def milder(self) -> Self | None:
+        """An even background, for data whose bulk is wider than every permutation's: its conditions do differ."""
+        if self.even or self.widening < _NOTICEABLE_WIDENING or self.count < _FEWEST_TO_TEST:
+            return None
+        plain = self.narrow()
+        widest = max(_width(_evidence(plain.sample(i), self.prior), 0.5) for i in range(min(self.count, 100)))
+        if _width(_evidence(self.view, self.prior), 0.5) <= widest:
+            return None
+        return replace(_widened(replace(plain, even=True)), warnings=(_CONTINUUM,))
 
 
 def permutation_null(view: ConditionsView, samples: int, seed: int, *, widen: bool) -> PermutationNull:
@@ -113,8 +133,14 @@ def _widened(null: PermutationNull) -> PermutationNull:
         if abs(found - positives) <= 0.002 * len(rows):
             break
         positives = found
+    note = (
+        f"Even the rows that change least differ {wanted / typical:.1f} times as much between the conditions as "
+        "replicates suggest. That was counted as background, so small real changes may be missed. It often means "
+        "a hidden batch: if the samples were handled in batches or pairs, give them as blocks."
+    )
     return replace(
         null,
+        warnings=(note,) if wanted / typical > _LARGE_WIDENING else (),
         negatives=np.sort(rows[positives:]),
         width=typical,
         background=background * exposure,

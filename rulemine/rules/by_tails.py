@@ -1,5 +1,7 @@
 """Finding the rule when the class shows in each good scorer's own tail, as it does under permutation."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rulemine.agreement.levels import ladder, replay, to_levels
@@ -38,6 +40,8 @@ def find_by_tails(problem: Problem) -> Finding | None:
         problem.levels, [sample[rows] for sample in samples], curve.negatives, curve.counted
     )
     theory = theorise(evidence, positives.estimate, limits)
+    if problem.ranks_all:
+        evidence = replace(evidence, doubted=evidence.data.only(combined < np.sort(combined)[-curve.best_size()]))
     goal = Goal(limits, limits.precision, positives.estimate, least_surprise=_LEAST_SURPRISE)
     terms = problem.best_rule(evidence, goal, theory.first_term)
     return Finding(terms, evidence, "null", positives, theory, curve) if terms else None

@@ -47,9 +47,8 @@ def pose(
     tested = score_all([source.scorer for source in sources], view)
     ladders = np.array([ladder(row) for row in tested])
     levels = to_levels(tested, ladders)
-    return Problem(
-        view, null, sources, ladders, levels, kept, weights, scores, combine(scores, weights), limits, executor
-    )
+    combined, ranks_all = combine(scores, weights), not selection.complements
+    return Problem(view, null, sources, ladders, levels, kept, weights, scores, combined, limits, executor, ranks_all)
 
 
 def stands_out(survey: Survey, null: Null) -> bool:

@@ -91,6 +91,9 @@ class Evidence:
     chance: Objects
     weight: float
     edges: np.ndarray  # where each null sample starts among the chance objects, and where the last one ends
+    # The data's objects that the combined ranking puts far down. A rule has at least these false ones, which keeps
+    # the search from a scorer that the selection distrusted.
+    doubted: Objects | None = None
 
     @classmethod
     def against_null(
@@ -115,11 +118,19 @@ class Evidence:
 
     def count(self, terms: Sequence[Term]) -> tuple[int, float]:
         """The rule's size, and the false objects expected in it."""
-        return self.data.count(terms), self.weight * self.chance.count(terms)
+        return self.data.count(terms), max(self.weight * self.chance.count(terms), self._doubted(terms))
 
     def scan(self, term: Term, others: Sequence[Term], sources: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        return self.data.scan(term, others, sources), self.weight * self.chance.scan(term, others, sources)
+        false = self.weight * self.chance.scan(term, others, sources)
+        if self.doubted is not None:
+            before = self.weight * self.chance.count(others), self._doubted(others)
+            false = np.maximum(before[0] + false, before[1] + self.doubted.scan(term, others, sources)) - max(before)
+        return self.data.scan(term, others, sources), false
 
     def false_by_sample(self, terms: Sequence[Term]) -> np.ndarray:
         counts = np.add.reduceat(self.chance.mask(terms), self.edges[:-1], dtype=np.int64)
-        return counts * self.weight * self.edges[-1] / np.diff(self.edges)
+        false = counts * self.weight * self.edges[-1] / np.diff(self.edges)
+        return false + max(0.0, self._doubted(terms) - false.mean())
+
+    def _doubted(self, terms: Sequence[Term]) -> int:
+        return 0 if self.doubted is None else self.doubted.count(terms)

@@ -33,6 +33,7 @@ class Problem:
     combined: np.ndarray
     limits: RuleSpec
     executor: Executor
+    ranks_all: bool = True  # false when a source sees positives that the combined ranking puts last
 
     def search(self, evidence: Evidence, goal: Goal) -> Search:
         return Search(evidence, goal, [source.scorer.family.checkable for source in self.sources])
@@ -62,6 +63,9 @@ class Finding:
         if self.basis == "ranking":
             return Interval(chance, chance, chance)  # counted, not estimated
         return false_objects(size, self.evidence.false_by_sample(terms), length(terms) - 1)
+
+    def reaches(self, precision: float) -> bool:
+        return self.false().estimate <= (1 - precision) * self.evidence.data.count(self.terms) + 1e-9
 
     def confidence(self, combined: np.ndarray) -> np.ndarray:
         """For each object the share of real ones among objects like it; NaN where the null cannot say."""
