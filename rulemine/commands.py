@@ -4,12 +4,16 @@ import json
 import tomllib
 import warnings
 from pathlib import Path
+from time import perf_counter
+
+import psutil
 
 from rulemine.bundled import bundled
-from rulemine.data.dataset import Measurements
+from rulemine.data.dataset import Table
 from rulemine.errors import RulemineError, listing
 from rulemine.execution import Progress, default_jobs, executor
-from rulemine.forecast import expected_seconds, memory_needed
+from rulemine.forecast import expected_seconds
+from rulemine.memory import check_memory, memory_needed
 from rulemine.pipeline import read_job, run
 from rulemine.pool.schema import scorers_schema
 from rulemine.results.folder import check_writable, finish, replacing, replacing_file
@@ -72,21 +76,21 @@ def write_example(name: str, out: Path) -> Path:
 
 
 def check_spec(spec: Path, jobs: int | None) -> str:
-    job, jobs = read_job(spec), jobs or default_jobs()
+    start, jobs = perf_counter(), jobs or default_jobs()
+    job = read_job(spec)
+    reading = perf_counter() - start
+    check_memory(job.spec, job.setup, job.pool, jobs)
     dataset, body = job.dataset, job.dataset.body
     lines = [f"{spec} is valid: {len(dataset.ids):,} objects of kind {job.spec.data.kind}.", "", "Read"]
     lines += [f"  {label}: {text}" for label, text in dataset.understood.items()]
-    if isinstance(body, Measurements):
-        for label, condition in enumerate(body.conditions):
-            samples = [name for name, own in zip(body.samples, body.labels, strict=True) if own == label]
-            lines.append(f"  condition {condition}{' (reference)' * (label == 0)}: {', '.join(samples)}")
-    else:
+    if isinstance(body, Table):
         lines += [f"  column {c.name}: {c.type}{f' ({listing(c.levels, 5)})' * bool(c.levels)}" for c in body.columns]
     sections = {"Left out": dataset.left_out, "Preparation": job.setup.steps, "Null": [job.setup.null.description]}
     for title, items in (sections | {f"Pool of {len(job.pool):,} scorers": [s.name for s in job.pool]}).items():
         lines += ["", title, *(f"  {item}" for item in items)] if items else []
-    memory = memory_needed(job.setup, job.pool, jobs)
-    lines += ["", f"Expected time: about {expected_seconds(job, jobs):.0f} s with --jobs {jobs}, without the reports"]
+    memory = psutil.Process().memory_info().rss + memory_needed(job.spec, job.setup, job.pool, jobs)
+    seconds = expected_seconds(job, jobs, reading)
+    lines += ["", f"Expected time: about {seconds:.0f} s with --jobs {jobs}, without the reports"]
     _warn([*dataset.warnings, *job.setup.warnings, *job.setup.null.warnings])
     return "\n".join([*lines, f"Expected memory: about {memory / 1e9:.1f} GB"])
 

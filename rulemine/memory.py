@@ -1,0 +1,76 @@
+"""The memory that a job will need, the memory that there is, and the refusal when they do not fit."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from rulemine.errors import RulemineError
+from rulemine.kinds import Setup
+from rulemine.pool.scorer import Scorer
+from rulemine.rules.sources import column_sources
+from rulemine.spec.model import Spec
+
+_CODE = 60e6  # compiled kernels, and libraries that are imported late
+
+
+def check_memory(spec: Spec, setup: Setup, pool: Sequence[Scorer], jobs: int) -> None:
+    """Refuse a job that would run out of memory."""
+    (available, source), needed = memory_available(), memory_needed(spec, setup, pool, jobs)
+    if needed <= available:
+        return
+    fewer_jobs = f"--jobs (now {jobs}), " * (memory_needed(spec, setup, pool, 1) < 0.9 * needed)
+    raise RulemineError(
+        f"This job needs about {needed / 1e9:.1f} GB more memory, and {source} leaves {available / 1e9:.1f} GB. "
+        f"Reduce {fewer_jobs}the scorers ({len(pool):,}), the rows ({setup.view.size:,}), the columns "
+        f"({len(setup.view.names):,}) or null.samples ({setup.null.count:,})."
+    )
+
+
+def memory_needed(spec: Spec, setup: Setup, pool: Sequence[Scorer], jobs: int) -> float:
+    """Bytes at the peak, beyond the data that is already read. The factors are bytes per cell, as measured."""
+    view, null, scorers = setup.view, setup.null, len(pool)
+    surveyed, jobs = min(view.size, setup.survey_rows or view.size), min(jobs, null.count)
+    per_job = surveyed * (12 * scorers + 16 * len(view.names)) + 24 * scorers**2
+    survey = jobs * per_job + 450 * null.count * scorers
+
+    kept = scorers // 2 if spec.selection.method == "paper" else min(scorers, 150 if null.keeps_marginals else 24)
+    sources = len(column_sources(view)) if spec.rule.predicates == "columns" else min(scorers, 24)
+    if null.keeps_marginals:
+        null_rows = min(null.count * min(view.size, 50_000), np.clip(20 * view.size, 500_000, max(1e6, 5 * view.size)))
+        search = 9 * sources * (view.size + null_rows)
+    else:
+        search = 2 * (kept + sources) * min(null.count * view.size, max(500_000, 20 * view.size))
+    return _CODE + max(survey, search + view.size * (500 + 24 * kept))
+
+
+def memory_available() -> tuple[float, str]:
+    """The bytes that this process can still take, and the tightest limit on them."""
+    own = psutil.Process().memory_info()
+    room = [(psutil.virtual_memory().available + psutil.swap_memory().free, "this machine")]
+    room += [(limit - own.rss, "the container's limit") for limit in cgroup_limits()]
+    if sys.platform != "win32":
+        import resource
+
+        if (limit := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
+            room.append((limit - own.vms, "the limit on address space (ulimit -v)"))
+    available, source = min(room)
+    return max(available, 0), source
+
+
+def cgroup_limits(membership: Path = Path("/proc/self/cgroup"), root: Path = Path("/sys/fs/cgroup")) -> list[int]:
+    """The memory limits of this process's control group and of those above it, under cgroups v2 or v1."""
+    limits = []
+    for line in membership.read_text().splitlines() if membership.exists() else []:
+        _, controllers, group = line.split(":", 2)
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        base, name = (root / "memory", "memory.limit_in_bytes") if controllers else (root, "memory.max")
+        own = Path(group.lstrip("/"))
+        for folder in (own, *own.parents):
+            with suppress(OSError, ValueError):  # not mounted, or "max"
+                limits.append(int((base / folder / name).read_text()))
+    return limits
