@@ -1,5 +1,8 @@
 """New rows, read under the types and levels of an earlier run."""
 
+import re
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,11 +14,10 @@ from rulemine.data import rows
 from rulemine.data.cells import truth
 from rulemine.data.columns import recoded, text_column
 from rulemine.data.dataset import Column
-from rulemine.data.frames import read_frame
-from rulemine.data.grid import Grid
+from rulemine.data.grid import ROW_NAMES, Grid
 from rulemine.data.measurements import detected
 from rulemine.data.names import find, matching, require
-from rulemine.data.reading import read_grid
+from rulemine.data.reading import grid_of_frame, read_grid
 from rulemine.data.spelling import respell_derived, respell_missing
 from rulemine.data.tables import numeric_values
 from rulemine.errors import RulemineError, listing
@@ -40,7 +42,7 @@ def load_again(
 ) -> NewRows:
     """Read the `wanted` columns, and those of `extra_text` that exist. An unseen category gets the code -1."""
     if isinstance(source, pd.DataFrame):
-        return _new_rows(spec, replace(read_frame(source, "the DataFrame"), decimal=spec.decimal), wanted, extra_text)
+        return _new_rows(spec, grid_of_frame(source, spec), wanted, extra_text)
     expected = [column.name for column in wanted if column.name not in spec.derived]
     # The spec's format describes the original file, and a new one need not share it.
     formats: list[FileFormat] = [spec]
@@ -70,6 +72,8 @@ def _new_rows(spec: DataSpec, grid: Grid, wanted: Sequence[Column], extra_text: 
     kept = grid.take(~dropped) if dropped.any() else grid
 
     columns, notes = [], list(grid.warnings)
+    if key is None and spec.id not in (None, ROW_NAMES):
+        notes.append(f"{grid.label} has no column '{spec.id}', so its rows are numbered.")
     for frozen, name in zip(wanted, names, strict=True):
         values = np.full(len(grid), np.nan)
         if frozen.type == "numeric":
@@ -88,8 +92,19 @@ def _new_rows(spec: DataSpec, grid: Grid, wanted: Sequence[Column], extra_text: 
 
 def _codes(frozen: Column, new: Column) -> tuple[np.ndarray, list[str]]:
     """The new cells as positions in the frozen levels, and the categories that have none."""
-    position = {level: code for code, level in enumerate(frozen.levels)}
-    if frozen.type == "boolean":  # another program may write TRUE for yes
-        position |= {level: int(side) for level in new.levels if (side := truth(level)) is not None}
-    codes = [position.get(level, UNSEEN) for level in new.levels]
-    return recoded(new, frozen.levels, codes).values, [level for level in new.levels if level not in position]
+    # Another program may write TRUE or 1 for yes, and 7.0 for the code 7.
+    meanings = [_meaning(level, frozen) for level in frozen.levels]
+    counts = Counter(meanings)
+    by_meaning = {meaning: code for code, meaning in enumerate(meanings) if counts[meaning] == 1}
+    by_spelling = {level: code for code, level in enumerate(frozen.levels)}
+    codes = [by_spelling.get(level, by_meaning.get(_meaning(level, frozen), UNSEEN)) for level in new.levels]
+    unseen = [level for level, code in zip(new.levels, codes, strict=True) if code == UNSEEN]
+    return recoded(new, frozen.levels, codes).values, unseen
+
+
+def _meaning(level: str, column: Column) -> object:
+    if column.type == "boolean" and (side := truth(level)) is not None:
+        return side
+    if whole := re.fullmatch(r"0*(\d{1,30})(\.0+)?", level):
+        return int(whole[1])
+    return unicodedata.normalize("NFC", level)

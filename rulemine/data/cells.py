@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Iterable
+from decimal import Decimal
+from itertools import islice
 
 from rulemine.data.names import fold
 from rulemine.spec.model import Cell
@@ -15,13 +17,14 @@ NUMERIC_GAPS = frozenset({*map(str.lower, GAPS), "?", ".", "-nan", "inf", "+inf"
 TRUTH_WORDS = (("no", "yes"), ("n", "y"), ("false", "true"), ("f", "t"))
 _TRUTH = {word: bool(side) for pair in TRUTH_WORDS for side, word in enumerate(pair)}
 
-OTHER_MARK = {".": ",", ",": "."}
+_OTHER_MARK = {".": ",", ",": "."}
+_ENOUGH_VOTES = 5_000
 _PLAIN = str.maketrans("\u2212\uff0d\uff0e\u00a0\u202f\u2009\u2019", "--.   '")
 _NUMBER = {
     mark: re.compile(
         rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{other} ']\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
     )
-    for mark, other in OTHER_MARK.items()
+    for mark, other in _OTHER_MARK.items()
 }
 _TO_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 
@@ -56,7 +59,8 @@ def reads_both_ways(cell: str) -> bool:
 
 def evident_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark that most cells show by being numbers in only one notation."""
-    lead = sum((number(cell, ",") is None) - (number(cell, ".") is None) for cell in cells)
+    votes = ((number(cell, ",") is None) - (number(cell, ".") is None) for cell in cells if "." in cell or "," in cell)
+    lead = sum(islice(filter(None, votes), _ENOUGH_VOTES))
     return None if lead == 0 else "." if lead > 0 else ","
 
 
@@ -74,8 +78,8 @@ def means(cell: str, value: Cell, mark: str = ".") -> bool:
     return number(cell, mark) == value
 
 
-def as_text(value: object) -> str:
+def as_text(value: object, mark: str = ".") -> str:
     """A cell of a workbook or a DataFrame as a person would have typed it."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e18:
         return str(int(value))
-    return str(value)
+    return str(value).replace(".", mark) if isinstance(value, float | Decimal) else str(value)

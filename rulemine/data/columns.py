@@ -10,7 +10,7 @@ import pandas as pd
 from rulemine.data import cells
 from rulemine.data.dataset import Column
 from rulemine.data.grid import Grid
-from rulemine.data.names import find, fold
+from rulemine.data.names import ID_NAME, find, fold
 from rulemine.errors import RulemineError, listing, suggest
 from rulemine.spec.model import Cell
 
@@ -27,11 +27,15 @@ def numeric_column(grid: Grid, name: str, missing: Sequence[Cell], advice: str =
         return Column(name, "numeric", values)
     found = values[~np.isnan(values)]
     distinct = pd.unique(grid.text(name)[words])
+    if not len(found) and all(_DATE.fullmatch(word.strip()) for word in distinct):
+        return None
     share, kinds = len(found) / (len(found) + words.sum()), len(np.unique(found))
     mostly = share >= 0.9 or (share >= 0.5 and kinds >= len(distinct)) or kinds > max(_FEW, len(distinct))
-    if mostly or not any(map(cells.is_word, distinct)):
+    if mostly or kinds > len(distinct) == 1 or not any(map(cells.is_word, distinct)):
         raise grid.stray(name, words, advice)
-    if len(distinct) + kinds > _FEW and all(_AMOUNT.fullmatch(word.strip()) for word in distinct):
+    if len(distinct) + kinds > _FEW and all(
+        _AMOUNT.fullmatch(word.strip()) and word.strip("-.,0123456789 ") for word in distinct
+    ):
         raise RulemineError(
             f"{grid.cell(name, int(words.argmax()))}: a number with a unit or a symbol. Write bare numbers.{advice}"
         )
@@ -123,6 +127,22 @@ def why_useless(column: Column, *, declared: bool) -> str | None:
     share = len(column.levels) / len(present)
     if share >= 0.9 or (share > 0.5 and len(column.levels) > 2 * _FEW):
         return "Text columns with about one value per row"
+    return None
+
+
+def fits_suspect(column: Column, side: str | Sequence[Cell]) -> bool:
+    """Whether a glob's entry in `suspect` can be meant for this column."""
+    return column.type != "categorical" if isinstance(side, str) else column.type != "numeric"
+
+
+def numbering_warning(column: Column) -> str | None:
+    """Say so when a numeric column seems to number the rows."""
+    values = column.values
+    if column.type != "numeric" or column.suspect or len(values) < 2 * _FEW or not (values == np.round(values)).all():
+        return None
+    consecutive = values.max() < values.min() + 1.1 * len(values)
+    if (consecutive or ID_NAME.search(column.name)) and len(np.unique(values)) == len(values):
+        return f"Column '{column.name}' looks like an id but is scored. If it is one, name it in `id` or `exclude`."
     return None
 
 

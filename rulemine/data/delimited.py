@@ -9,7 +9,7 @@ import re
 import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -35,7 +35,8 @@ class _Body:
     separator: str
     skip_spaces: bool
 
-    def parse(self, numeric: Sequence[int], text: Sequence[int], decimal: str = ".") -> dict[int, np.ndarray]:
+    def parse(self, numeric: Sequence[int], text: Sequence[int], decimal: str | None = None) -> dict[int, np.ndarray]:
+        """Columns by position. A `numeric` one stays text if it holds a word, or fractions and no mark is known."""
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             frame = pd.read_csv(
@@ -48,11 +49,12 @@ class _Body:
                 dtype={f"c{i}": object for i in text},
                 keep_default_na=False,
                 na_values={f"c{i}": _GAPS for i in numeric},
-                decimal=decimal,
+                decimal=decimal or ".",
                 **_EXACT,
             )
         parsed = {i: frame[f"c{i}"].to_numpy(dtype=object, na_value="") for i in text}
-        parsed |= {i: frame[f"c{i}"].to_numpy(dtype=float) for i in numeric if frame[f"c{i}"].dtype.kind in "iuf"}
+        pure = "iuf" if decimal else "iu"
+        parsed |= {i: frame[f"c{i}"].to_numpy(dtype=float) for i in numeric if frame[f"c{i}"].dtype.kind in pure}
         if impure := [i for i in numeric if i not in parsed]:
             parsed |= self.parse([], impure)
         return parsed
@@ -66,17 +68,19 @@ def read_delimited(lines: list[str], stated: FileFormat, label: str, expected: C
     skip_spaces = separator == " " or f'{separator} "' in head or f"{separator} " in lines[layout.header.first - 1]
     body, numbers, notes = _rows(lines, layout, numeric, skip_spaces, label)
 
-    decimal = _decimal(layout, numeric, stated.decimal, quoted=b'"' in body.content)
+    decimal = _decimal(layout, numeric, stated.decimal, body)
     named = [i for i, name in enumerate(names) if name]
     fast = [i for i in named if i in numeric or all(map(cells.is_gap, layout.sample[i]))]
-    if decimal is None and any(_may_group_thousands(layout.sample[i], separator) for i in numeric):
-        fast = []
     try:
-        parsed = body.parse(fast, sorted(set(named) - set(fast)), decimal or ".")
+        parsed = body.parse(fast, sorted(set(named) - set(fast)), decimal)
     except (ValueError, OverflowError) as error:
         raise RulemineError(f"{label} cannot be read as a table; look for a stray quote. {error}".strip()) from None
     if len(parsed[named[0]]) != len(numbers):
         raise RulemineError(f"{label} cannot be read as a table; look for a stray quote, or set `separator`.")
+    if decimal is None:
+        undecided = [i for i in fast if parsed[i].dtype == object]
+        decimal = _late_decimal([pd.unique(parsed[i]) for i in undecided], separator)
+        parsed |= body.parse(undecided, [], decimal) if undecided and decimal else {}
 
     return Grid(
         label,
@@ -88,27 +92,30 @@ def read_delimited(lines: list[str], stated: FileFormat, label: str, expected: C
         padded=skip_spaces and separator != " ",
         understood={
             "separator": SEPARATORS.get(separator, separator),
-            "decimal mark": "comma" if decimal == "," else "point",
+            "decimal mark": {",": "comma", ".": "point", None: "judged for each column"}[decimal],
             "header line": str(layout.header.first),
         },
         warnings=notes,
     )
 
 
-def _decimal(layout: Layout, numeric: set[int], stated: str | None, quoted: bool) -> str | None:
-    if layout.separator == "," and not quoted:
+def _decimal(layout: Layout, numeric: set[int], stated: str | None, body: _Body) -> str | None:
+    """The decimal mark, if the spec or the first rows tell."""
+    if layout.separator == "," and body.content.find(b'"', body.content.index(b"\n")) < 0:
         return "."  # no cell can hold a comma
-    sample = [cell for i in numeric for cell in layout.sample[i]]
-    if stated or not sample:
-        return stated
-    if layout.separator == "," and any("." in cell and cells.number(cell) is not None for cell in sample):
-        return "." if not any("," in cell for cell in sample) else cells.evident_mark(sample) or "."
-    return cells.evident_mark(sample[:: len(sample) // 5_000 + 1])
+    return stated or cells.evident_mark(cell for i in numeric for cell in layout.sample[i])
 
 
-def _may_group_thousands(column: list[str], separator: str) -> bool:
-    """1.234 is in doubt among semicolons, which go with decimal commas, and beside bare whole numbers."""
-    return any(map(cells.reads_both_ways, column)) and (separator == ";" or any(map(str.isdigit, column)))
+def _late_decimal(columns: list[np.ndarray], separator: str) -> str | None:
+    """The decimal mark that the whole file shows. Without any sign of one it is the point, unless that is in doubt."""
+
+    def in_doubt(column: np.ndarray) -> bool:
+        # 1.234 may be a thousand among semicolons, which go with decimal commas, and beside bare whole numbers.
+        both = list(filter(cells.reads_both_ways, column))
+        odd = separator == ";" or (separator != "," and any(map(str.isdigit, column)))
+        return bool(both) and (odd or any("," in cell for cell in both))
+
+    return cells.evident_mark(chain(*columns)) or (None if any(map(in_doubt, columns)) else ".")
 
 
 def _rows(
@@ -119,7 +126,7 @@ def _rows(
     unnamed = [i for i, name in enumerate(layout.names) if not name]
     reader = csv.reader(islice(lines, start, None), delimiter=separator, skipinitialspace=skip_spaces)
     footer = _footer(lines, layout)
-    kept, numbers, nameless = [], [], set()
+    kept, numbers, nameless, padded = [], [], set(), []
     done, widest = start, width
     for row in reader:
         first, done = done + 1, start + reader.line_num
@@ -141,6 +148,7 @@ def _rows(
                 )
             nameless.update(i + 1 for i in filled if i >= width or i in unnamed)
             widest = max(widest, len(row))
+            padded += [first] * (len(row) < width)
         kept.append(lines[first - 1] if first == done else "\n".join(lines[first - 1 : done]))
         numbers.append(first)
     check_size(label, rows=len(numbers))
@@ -149,6 +157,8 @@ def _rows(
         raise RulemineError(f"{label} has a header on line {layout.header.first} but no rows.{geo}")
 
     notes = [f"{label}: columns without a name were not read: {listing(sorted(nameless))}."] if nameless else []
+    if padded:
+        notes.append(f"{label}: lines shorter than the header were read as ending in empty cells: {listing(padded)}.")
     if any(line.strip(f' "{separator}') and not COMMENT.match(line) for line in lines[footer:]):
         notes.append(f"{label}: the text below line {footer} was taken for a note and not read.")
     positions = separator.join(f'"c{i}"' for i in range(widest))

@@ -10,7 +10,7 @@ from rulemine.data.grid import ROW_NAMES, Grid, check_names, check_size
 from rulemine.errors import RulemineError
 
 
-def read_frame(frame: pd.DataFrame, label: str) -> Grid:
+def read_frame(frame: pd.DataFrame, label: str, decimal: str | None = None) -> Grid:
     if not isinstance(frame, pd.DataFrame):
         raise RulemineError(f"The data must be a pandas DataFrame, not {type(frame).__name__}.")
     check_size(label, rows=len(frame), columns=frame.shape[1])
@@ -30,7 +30,7 @@ def read_frame(frame: pd.DataFrame, label: str) -> Grid:
     elif names[0] == "Unnamed: 0":
         row_names = names[0]
 
-    columns = {name: _cells(column) for name, column in series.items()}
+    columns = {name: _cells(column, decimal or ".") for name, column in series.items()}
     digest = hashlib.sha256(repr(list(columns)).encode())
     for column in columns.values():
         digest.update(pd.util.hash_array(column).tobytes())
@@ -38,9 +38,10 @@ def read_frame(frame: pd.DataFrame, label: str) -> Grid:
         label,
         columns,
         np.arange(1, len(frame) + 1),
-        reread=lambda name: _text(series[name]),
+        reread=lambda name: _text(series[name], decimal or "."),
         unit="row",
         row_names=row_names,
+        decimal=decimal,
         understood={"format": "DataFrame"},
         sha256=digest.hexdigest(),
     )
@@ -51,12 +52,12 @@ def _name(name: object) -> str:
     return "_".join(filter(None, (str(part).strip() for part in parts)))
 
 
-def _cells(column: pd.Series) -> np.ndarray:
+def _cells(column: pd.Series, mark: str) -> np.ndarray:
     if column.dtype.kind in "iuf":
         return column.to_numpy(dtype=float, na_value=np.nan, copy=True)
-    return _text(column)
+    return _text(column, mark)
 
 
-def _text(column: pd.Series) -> np.ndarray:
+def _text(column: pd.Series, mark: str) -> np.ndarray:
     present = zip(column.tolist(), column.notna().tolist(), strict=True)
-    return np.array([as_text(value) if known else "" for value, known in present], dtype=object)
+    return np.array([as_text(value, mark) if known else "" for value, known in present], dtype=object)

@@ -1,5 +1,6 @@
 """Named columns of cells: what every file format is reduced to."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -16,6 +17,14 @@ ROW_NAMES = "(row names)"
 _ENOUGH_TO_JUDGE = 1_000
 
 
+class AmbiguousFileError(RulemineError):
+    """The file can be read in several ways. The spec's `key` settles it, most likely with the value `guess`."""
+
+    def __init__(self, message: str, key: str = "", guess: str | int = "") -> None:
+        super().__init__(message)
+        self.key, self.guess = key, guess
+
+
 @dataclass(frozen=True)
 class Grid:
     """A file's rows. A column of plain numbers is held as float64, any other as the text that was typed."""
@@ -26,7 +35,7 @@ class Grid:
     reread: Callable[[str], np.ndarray]  # a float64 column's text
     unit: str = "line"
     row_names: str | None = None  # R's unnamed first column, or a DataFrame's index
-    decimal: str | None = None  # None when neither the spec nor the file's first rows tell
+    decimal: str | None = None  # None when neither the spec nor the file tells
     padded: bool = False  # whether the parser skipped spaces after separators
     understood: dict[str, str] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
@@ -104,21 +113,25 @@ class Grid:
             return RulemineError(
                 f"{start} It has another decimal mark than the rest. Use one throughout, or set `decimal`.{advice}"
             )
+        if re.fullmatch(r"\(\d[\d.,]*\)|\d[\d.,]*-", word):
+            return RulemineError(f"{start} Write negative numbers with a minus sign in front.{advice}")
         if row == 0 and sum(column.dtype == object and self.is_numeric(n) for n, column in self.columns.items()) > 1:
-            advice += f" If that {self.unit} holds units or more names, remove it or set `header_row`."
+            advice += f" If that {self.unit} holds units or more names, remove it or list it in `drop`."
         return RulemineError(
             f'{start} Correct it, or if it means unknown, set missing = {{ "{name}" = ["{word}"] }}.{advice}'
         )
 
     def _mark_of(self, name: str, distinct: list[str]) -> str:
-        if mark := cells.evident_mark(distinct[: 20 * _ENOUGH_TO_JUDGE]):
+        if mark := cells.evident_mark(distinct):
             return mark
         # Outside a text file nothing suggests that a point could group thousands.
         doubtful = (cell for cell in distinct if cells.reads_both_ways(cell) and (self.unit == "line" or "," in cell))
         if (cell := next(doubtful, None)) is not None and cells.mostly_numbers(distinct[:_ENOUGH_TO_JUDGE]):
-            raise RulemineError(
+            raise AmbiguousFileError(
                 f"{self.cell(name, int((self.columns[name] == cell).argmax()))}, which could be a decimal or a "
-                'thousand. Set decimal = "." or decimal = "," to the decimal mark of the file.'
+                'thousand. Set decimal = "." or decimal = "," to the decimal mark of the file.',
+                "decimal",
+                "," if self.understood.get("separator") in ("semicolon", "tab") else ".",
             )
         return "."
 

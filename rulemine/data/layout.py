@@ -8,15 +8,17 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from rulemine.data import cells
-from rulemine.data.grid import ROW_NAMES, check_names, check_size
+from rulemine.data.grid import ROW_NAMES, AmbiguousFileError, check_names, check_size
 from rulemine.data.names import fold
 from rulemine.errors import RulemineError
+from rulemine.limits import MAX_COLUMNS
 from rulemine.spec.model import FileFormat
 
 # In order of preference, when two fit equally well.
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
 COMMENT = re.compile(r'\s*"?(#(?!N/A)|!|```|sep=)')
 _SAMPLE_ROWS = 100
+_SAMPLE_CHARACTERS = 500_000
 
 # MaxQuant writes cells longer than the default limit of 131,072 characters.
 csv.field_size_limit(2**31 - 1)
@@ -56,10 +58,9 @@ def find_layout(lines: list[str], stated: FileFormat, label: str, expected: Coll
     """A line that holds all the `expected` names is the header; without one, the shape of the lines decides."""
     start = (stated.header_row or 1) - 1
     separator = stated.separator or _separator(lines, start)
-    records = _first_records(lines, start, separator)
+    records = _first_records(lines, start, separator, label)
     if not records:
         raise RulemineError(f"{label} is empty" + (f" from line {start + 1} on; check `header_row`." if start else "."))
-    check_size(label, columns=max(record.extent for record in records) - 1)
     position = 0 if stated.header_row else _named_header(records, expected)
     if position is None:
         position = _shaped_header(records, label)
@@ -75,6 +76,7 @@ def _separator(lines: list[str], start: int) -> str:
         return declared[1]
     content = (line for line in islice(lines, start, None) if line.strip())
     head = list(islice((line for line in content if not COMMENT.match(line)), _SAMPLE_ROWS)) or lines[:_SAMPLE_ROWS]
+    head = head[: 5 + _SAMPLE_CHARACTERS // max(1, *map(len, head))]
 
     def fit(separator: str) -> int:
         usable = [line.strip() for line in head if not re.search(r"\t|[,;] ", line)] if separator == " " else head
@@ -87,7 +89,7 @@ def _separator(lines: list[str], start: int) -> str:
     return best if best != " " or 2 * fit(best) > len(head) else "\t"
 
 
-def _first_records(lines: list[str], start: int, separator: str) -> list[Record]:
+def _first_records(lines: list[str], start: int, separator: str, label: str) -> list[Record]:
     reader = csv.reader(
         (line + "\n" for line in islice(lines, start, None)), delimiter=separator, skipinitialspace=True
     )
@@ -96,6 +98,8 @@ def _first_records(lines: list[str], start: int, separator: str) -> list[Record]
         record = Record(done + 1, start + reader.line_num, [cell.strip() for cell in row])
         done = record.last
         if any(record.cells):
+            if record.extent > MAX_COLUMNS + 1:  # R's row names are not counted yet
+                check_size(label, columns=record.extent)
             records.append(record)
             rows += not record.comment
         if rows > _SAMPLE_ROWS or len(records) > 50 * _SAMPLE_ROWS:
@@ -127,13 +131,17 @@ def _shaped_header(records: list[Record], label: str) -> int:
     used = sum(2 * sum(map(bool, column)) >= len(later) for column in columns)
     numeric = [i for i, column in enumerate(columns) if cells.mostly_numbers(column[-10:])]
 
-    def above_numbers(record: Record) -> list[str]:
+    # Without numbers to go by, a name is a cell that a column of a few categories does not repeat.
+    repetitive = {i: set(column) for i, column in enumerate(columns) if 3 * len(set(column)) <= len(column)}
+
+    def judged(record: Record) -> list[tuple[str, bool]]:
+        """The record's telling cells, and whether each could be a column's name."""
         shift = len(record.cells) == len(later[-1].cells) - 1  # R's header
-        found = [record.cells[i - shift] for i in numeric if 0 <= i - shift < len(record.cells)]
-        return [cell for cell in found if cell]
+        found = {i: record.cells[i - shift] for i in numeric or repetitive if 0 <= i - shift < len(record.cells)}
+        return [(c, cells.is_word(c) if numeric else c not in repetitive[i]) for i, c in found.items() if c]
 
     def wordy(record: Record) -> bool:
-        return bool(found := above_numbers(record)) and all(map(cells.is_word, found))
+        return bool(found := judged(record)) and all(name for _, name in found)
 
     def wide(record: Record) -> bool:
         return 2 * len(record.filled) > used or (record.cells[0] == "" and len(record.filled) == used - 1)
@@ -147,14 +155,18 @@ def _shaped_header(records: list[Record], label: str) -> int:
         elif len(candidate.filled) > 2 or len(header.filled) > 2 or used <= 2:
             break
     position = records.index(header)
-    found = above_numbers(header)
-    if not found or any(map(cells.is_word, found)) or _counts_up(found):
+    found = judged(header)
+    if not found or any(name for _, name in found) or _counts_up([cell for cell, _ in found]):
         return position
-    if position and records[position - 1].comment and wide(records[position - 1]) and wordy(records[position - 1]):
-        return position - 1  # a header such as "#chrom"
-    raise RulemineError(
-        f"{label}, line {header.first} holds numbers where the column names should be. Add a line of names, "
-        f"or set `header_row` to the line that has them (header_row = {header.first} if these are the names)."
+    above = records[position - 1]
+    # A header such as "#chrom", or R's above a single column.
+    if position and wordy(above) and (wide(above) if above.comment else len(above.cells) == len(header.cells) - 1):
+        return position - 1
+    raise AmbiguousFileError(
+        f"{label}, line {header.first} holds values where the column names should be. Add a line of names, "
+        f"or set `header_row` to the line that has them (header_row = {header.first} if these are the names).",
+        "header_row",
+        header.first,
     )
 
 

@@ -1,7 +1,7 @@
 """A spec's data, read into a Dataset."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +9,11 @@ import pandas as pd
 
 from rulemine.data import rows, samples
 from rulemine.data.dataset import Dataset, Measurements, Table
-from rulemine.data.frames import read_frame
 from rulemine.data.grid import Grid
 from rulemine.data.joining import join_files
 from rulemine.data.measurements import read_measurements
 from rulemine.data.names import alphabetical, find
-from rulemine.data.reading import locate, read_grid
+from rulemine.data.reading import grid_of_frame, locate, read_grid
 from rulemine.data.spelling import respell
 from rulemine.data.tables import read_table
 from rulemine.errors import RulemineError, listing
@@ -86,7 +85,7 @@ def _read_data(
     spec: DataSpec, folder: Path, frame: pd.DataFrame | None, design: samples.Design | None, account: _Account
 ) -> Grid:
     if frame is not None:
-        grid = replace(read_frame(frame, "the DataFrame"), decimal=spec.decimal)
+        grid = grid_of_frame(frame, spec)
         account.inputs["DataFrame"] = grid.sha256
     elif spec.files:
         grid, account.inputs, account.dropped = join_files(spec, folder)

@@ -4,10 +4,15 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from rulemine.errors import RulemineError, listing, suggest
 
+ID_NAME = re.compile(r"(?i:(^|[-_. ])id)$|[a-z]I[Dd]$")
+P_VALUE_NAME = re.compile(r"(?<![a-z])([pq][-_. ]?val|padj|fdr|rank(?![a-z])|p$)", re.IGNORECASE)
 
+
+@lru_cache(maxsize=20_000)
 def fold(name: str) -> str:
     """What is left of a name without its letter case, spacing and Unicode form."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())
@@ -21,6 +26,11 @@ def alphabetical(name: str) -> tuple[str, str]:
 def natural(name: str) -> tuple[list[str], str]:
     """A sort key that puts dose50 before dose125."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())], name
+
+
+def lower_is_better(name: str) -> bool:
+    """Whether a score's name suggests a p-value or a rank, and not minus its logarithm."""
+    return bool(P_VALUE_NAME.search(name)) and "log" not in name.lower()
 
 
 def find(name: str, known: Collection[str]) -> str | None:

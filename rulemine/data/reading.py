@@ -6,7 +6,7 @@ import hashlib
 import io
 import os
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +16,7 @@ import pandas as pd
 from rulemine.data.cells import as_text
 from rulemine.data.delimited import read_delimited
 from rulemine.data.frames import read_frame
-from rulemine.data.grid import Grid, check_size
+from rulemine.data.grid import AmbiguousFileError, Grid, check_size
 from rulemine.data.names import find, fold
 from rulemine.errors import RulemineError, listing, suggest
 from rulemine.spec.model import FileFormat
@@ -25,14 +25,6 @@ from rulemine.spec.text import decode, read_bytes
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ROOM_FOR_TITLES = 1_000  # lines
 _TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "totale", "totaal"}
-
-
-class SeveralSheetsError(RulemineError):
-    """A workbook does not tell which of its `sheets` to read."""
-
-    def __init__(self, message: str, sheets: Sequence[str] = ()) -> None:
-        super().__init__(message)
-        self.sheets = list(sheets)
 
 
 def locate(folder: Path, written: str) -> Path:
@@ -52,7 +44,7 @@ def read_grid(path: Path, stated: FileFormat, expected: Collection[str] = (), *,
         except (OSError, EOFError, zlib.error) as error:
             raise RulemineError(f"{label} is a damaged or incomplete gzip file: {error}.") from None
     if raw.startswith(b"PAR1") and b"\0" in raw:
-        grid = replace(_read_parquet(raw, label), understood={"format": "Parquet"}, decimal=stated.decimal)
+        grid = replace(read_frame(_read_parquet(raw, label), label, stated.decimal), understood={"format": "Parquet"})
     elif raw.startswith(_WORKBOOK):
         grid = _read_workbook(raw, stated, label, expected, any_sheet)
     else:
@@ -63,20 +55,25 @@ def read_grid(path: Path, stated: FileFormat, expected: Collection[str] = (), *,
     return replace(_without_totals(grid), sha256=sha256)
 
 
+def grid_of_frame(frame: pd.DataFrame, stated: FileFormat) -> Grid:
+    """A DataFrame given in place of a file."""
+    return _without_totals(read_frame(frame, "the DataFrame", stated.decimal))
+
+
 def _lines(raw: bytes, stated: FileFormat, label: str) -> tuple[list[str], str]:
     check_size(label, rows=raw.count(b"\n") - _ROOM_FOR_TITLES)
-    text, encoding = decode(raw, stated.encoding) or ("\0", "")
-    if 10 * text.count("\0") > len(text):
+    decoded = decode(raw, stated.encoding)
+    if decoded is None or "\0" in decoded[0]:
         raise RulemineError(
-            f"{label} is not a workbook, Parquet, or text in {stated.encoding or 'UTF-8, UTF-16 or cp1252'}. "
-            'If it is text, set `encoding`, such as "cp1250" or "utf-16-le".'
+            f"{label} is not a workbook, Parquet, or text in {stated.encoding or 'UTF-8, UTF-16 or cp1252'}"
+            f"{': it holds NUL characters' if decoded else ''}. "
+            'If it is text in another encoding, set `encoding`, such as "cp1250" or "utf-16-le".'
         )
-    # Fixed-width exports pad with NULs, and DOS ends a file with Ctrl-Z.
-    text = text.replace("\0", "").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-    return text.split("\n"), encoding.replace("utf_", "UTF-")
+    text, encoding = decoded
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), encoding.replace("utf_", "UTF-")
 
 
-def _read_parquet(raw: bytes, label: str) -> Grid:
+def _read_parquet(raw: bytes, label: str) -> pd.DataFrame:
     try:
         import pyarrow
         import pyarrow.parquet
@@ -85,10 +82,9 @@ def _read_parquet(raw: bytes, label: str) -> Grid:
     try:
         shape = pyarrow.parquet.read_metadata(io.BytesIO(raw))
         check_size(label, rows=shape.num_rows, columns=shape.num_columns)
-        frame = pd.read_parquet(io.BytesIO(raw), dtype_backend="numpy_nullable")
+        return pd.read_parquet(io.BytesIO(raw), dtype_backend="numpy_nullable")
     except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise RulemineError(f"{label} is a damaged or incomplete Parquet file: {error}") from None
-    return read_frame(frame, label)
 
 
 def _read_workbook(raw: bytes, stated: FileFormat, label: str, expected: Collection[str], any_sheet: bool) -> Grid:
@@ -118,12 +114,11 @@ def _read_workbook(raw: bytes, stated: FileFormat, label: str, expected: Collect
         raise RulemineError(f"{label} is empty.")
     if len(names) > 1:
         advice = f"Keep one with the columns {listing(expected)}" if any_sheet else "Set `sheet` to the one to read"
-        raise SeveralSheetsError(f"{label} has several sheets: {listing(names)}. {advice}.", names)
+        raise AmbiguousFileError(f"{label} has several sheets: {listing(names)}. {advice}.", "sheet", names[0])
 
     def typed(cell: object) -> str:
-        if isinstance(cell, float):
-            return as_text(cell).replace(".", stated.decimal or ".")
-        return str(cell).upper() if isinstance(cell, bool) else " ".join(str(cell).splitlines())
+        text = " ".join(as_text(cell, stated.decimal or ".").splitlines())
+        return text.upper() if isinstance(cell, bool) else text
 
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(typed, row) for row in sheets[names[0]])
@@ -133,19 +128,17 @@ def _read_workbook(raw: bytes, stated: FileFormat, label: str, expected: Collect
 
 
 def _without_totals(grid: Grid) -> Grid:
-    """Leave out a last row that is labelled as a total and adds up."""
-    labelled = [
-        name
-        for name, column in grid.columns.items()
-        if column.dtype == object and fold(column[-1]).rstrip(":") in _TOTALS and column[-1] not in column[:-1]
-    ]
-    if not labelled or len(grid) < 3:
-        return grid
-    for name in filter(grid.is_numeric, grid.columns):
-        values = grid.parse(name)[0]
-        with np.errstate(all="ignore"):
-            adds_up = values[-1] != 0 and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3)
-        if adds_up:
-            note = f"{grid.label}, {grid.unit} {grid.lines[-1]} holds totals and was left out."
-            return replace(grid.take(slice(-1)), warnings=(*grid.warnings, note))
+    """Leave out a first or last row that is labelled as a total and adds up."""
+    for row, others in ((-1, slice(-1)), (0, slice(1, None))):
+        labelled = any(
+            column.dtype == object and fold(column[row]).rstrip(":") in _TOTALS and column[row] not in column[others]
+            for column in grid.columns.values()
+        )
+        for name in filter(grid.is_numeric, grid.columns if labelled and len(grid) > 2 else ()):
+            values = grid.parse(name)[0]
+            with np.errstate(all="ignore"):
+                adds_up = values[row] != 0 and np.isclose(np.nansum(values[others]), values[row], rtol=1e-3)
+            if adds_up:
+                note = f"{grid.label}, {grid.unit} {grid.lines[row]} holds totals and was left out."
+                return replace(grid.take(others), warnings=(*grid.warnings, note))
     return grid

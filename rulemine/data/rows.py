@@ -14,6 +14,10 @@ from rulemine.spec.model import DataSpec, Drop
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _EXCEL_DATE = re.compile(rf"\d\d?-{_MONTH}(?:-\d\d)?|{_MONTH}-\d\d|\d{{4}}-(?:03|09|10|12)-\d\d", re.IGNORECASE)
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
+COUNTER_SUMMARIES = frozenset(  # HTSeq's and STAR's
+    {"__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"}
+    | {"N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"}
+)
 
 
 def dropped_rows(grid: Grid, rules: Iterable[Drop]) -> np.ndarray:
@@ -68,6 +72,8 @@ def check_ids(ids: np.ndarray, grid: Grid, name: str, keep: bool) -> list[str]:
         notes.append(f"Some ids look like names that Excel turned into dates: {listing(dates, most=30)}.")
     if rounded := _damaged(ids, _ROUNDED):
         notes.append(f"Some ids look like codes that Excel turned into rounded numbers: {listing(rounded)}.")
+    if summaries := sorted(COUNTER_SUMMARIES.intersection(ids)):
+        notes.append(f"The rows {listing(summaries)} are a read counter's summaries, not genes. List them in `drop`.")
     empty = ids == ""
     repeats = pd.unique(ids[pd.Index(ids, dtype=object).duplicated() & ~empty])
     if keep:
@@ -81,6 +87,8 @@ def check_ids(ids: np.ndarray, grid: Grid, name: str, keep: bool) -> list[str]:
         shown = "; ".join(f"'{repeat}' on {grid.places(ids == repeat)}" for repeat in repeats[:5])
         more = f"; and {len(repeats) - 5:,} more" if len(repeats) > 5 else ""
         raise RulemineError(" ".join([f"{grid.label} repeats ids in column '{name}': {shown}{more}.", advice, *notes]))
+    if np.flatnonzero(empty).tolist() == [0]:
+        advice = f'If it holds units, remove it or set drop = [{{ column = "{name}", in = [""] }}]. Else give it an id.'
     if empty.any():
         raise RulemineError(f"{grid.label} has no id in column '{name}' on {grid.places(empty)}. {advice}")
     return notes

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rulemine.data.cells import GAPS
 from rulemine.data.grid import Grid
 from rulemine.data.names import expand, find, fold, natural, require
 from rulemine.errors import RulemineError, listing, suggest
@@ -35,30 +36,39 @@ def read_sheet(sheet: Grid) -> Design:
     if repeated := [sample for sample, count in Counter(samples).items() if count > 1]:
         where = sheet.places(np.array(samples) == repeated[0])
         raise RulemineError(f"{sheet.label} lists the sample '{repeated[0]}' more than once, on {where}.")
-    conditions = _respelled(_filled(sheet, require("condition", sheet.columns, "A sample sheet", sheet.label)))
-    blocks, notes = {}, sheet.warnings
-    if (name := find("block", sheet.columns)) and any(sheet.trimmed(name)):
-        blocks = dict(zip(samples, _respelled(_filled(sheet, name)), strict=True))
+    conditions, notes = _groups(sheet, require("condition", sheet.columns, "A sample sheet", sheet.label))
+    blocks = {}
+    if (name := find("block", sheet.columns)) and not GAPS.issuperset(sheet.trimmed(name)):
+        names, more = _groups(sheet, name)
+        blocks, notes = dict(zip(samples, names, strict=True)), notes + more
     elif unused := [name for name in sheet.columns if fold(name) in _LIKE_BLOCKS]:
-        notes += (f"{sheet.label}: column '{unused[0]}' is not used. Name it 'block' to score net of it.",)
-    return Design(dict(zip(samples, conditions, strict=True)), blocks, notes)
+        notes.append(f"{sheet.label}: column '{unused[0]}' is not used. Name it 'block' to score net of it.")
+    return Design(dict(zip(samples, conditions, strict=True)), blocks, (*sheet.warnings, *notes))
 
 
-def _filled(sheet: Grid, name: str) -> list[str]:
+def _filled(sheet: Grid, name: str, gaps: Collection[str] = ("",)) -> list[str]:
     cells = sheet.trimmed(name)
-    if not all(cells):
+    if (empty := np.array([cell in gaps for cell in cells])).any():
         raise RulemineError(
-            f"{sheet.label} has no '{name}' on {sheet.places(cells == '')}. "
+            f"{sheet.label} has no '{name}' on {sheet.places(empty)}. "
             "Fill it in, or remove the line to leave that sample out."
         )
     return list(cells)
 
 
-def _respelled(names: list[str]) -> list[str]:
-    """Give names that differ only in letter case or spacing their most common spelling."""
+def _groups(sheet: Grid, column: str) -> tuple[list[str], list[str]]:
+    """Each sample's group, and warnings. Names that differ only in letter case or spacing get their usual spelling."""
+    names = _filled(sheet, column, GAPS - {"null", "NULL"})  # a null mutant is a condition
     counts = Counter(names)
     usual = {fold(name): name for name in sorted(counts, key=lambda name: (counts[name], name))}
-    return [usual[fold(name)] for name in names]
+    if len(usual) == 1 and min(counts.values()) > 1:  # genotypes such as AA, Aa and aa
+        return names, []
+    notes = [
+        f"{sheet.label}: the {column} '{name}' was read as '{usual[fold(name)]}'. If they differ, rename one."
+        for name in sorted(counts)
+        if name != usual[fold(name)]
+    ]
+    return [usual[fold(name)] for name in names], notes
 
 
 def join_sheet(design: Design, columns: Collection[str], sheet: str, data: str) -> Design:

@@ -12,19 +12,23 @@ T = TypeVar("T")
 
 
 def respell(spec: DataSpec, grid: Grid) -> DataSpec:
-    """The spec with the file's own names in every key that describes columns; each has to exist."""
+    """The spec with the file's own names in every key that describes columns; each has to exist.
+
+    Globs in `suspect` stay, because what they cover depends on each column's type.
+    """
     label, names = grid.label, list(grid.columns)
     for name in spec.derived:
         if name in names:
             raise RulemineError(f"data.derived.{name} has the name of a column of {label}. Give it another.")
     known = [*names, *spec.derived]
     expand(spec.missing, known, "data.missing", label)
+    expand(spec.suspect, known, "data.suspect", label)
     update = {
         "annotations": expand(spec.annotations, names, "data.annotations", label),
         "drop": [r.model_copy(update={"column": require(r.column, names, "data.drop", label)}) for r in spec.drop],
         "missing": respell_missing(spec, known),
         "derived": respell_derived(spec, grid, spec.derived),
-        "suspect": _per_column(spec.suspect, known, "data.suspect", label),
+        "suspect": {find(pattern, known) or pattern: side for pattern, side in spec.suspect.items()},
         "levels": _per_column(spec.levels, names, "data.levels", label),
         "categorical": expand(spec.categorical, names, "data.categorical", label),
         "ascending": expand(spec.ascending, names, "data.ascending", label),

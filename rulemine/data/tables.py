@@ -9,7 +9,7 @@ import numpy as np
 from rulemine.data import columns
 from rulemine.data.dataset import Column, Table
 from rulemine.data.grid import Grid, blank
-from rulemine.data.names import alphabetical, expand, find
+from rulemine.data.names import alphabetical, expand, find, lower_is_better, matching
 from rulemine.errors import RulemineError, listing
 from rulemine.spec.model import DataSpec
 
@@ -24,8 +24,10 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
         chosen = [*expand(spec.columns, known, "data.columns", grid.label), *spec.derived]
     excluded = {*reserved, *expand(spec.exclude, known, "data.exclude", grid.label)}
     declared = {*spec.categorical, *spec.levels, *spec.suspect}
+    globs = {pattern: set(matching(pattern, known)) for pattern in spec.suspect if pattern not in known}
 
     kept: list[Column] = []
+    applied: set[str] = set()
     useless: dict[str, list[str]] = {}
     for name in sorted(set(chosen) - excluded, key=alphabetical):
         column = _score(spec, grid, name) if spec.kind == "scores" else _feature(spec, grid, name)
@@ -33,15 +35,24 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
         if reason is not None:
             useless.setdefault(reason, []).append(name)
         elif column is not None:
-            kept.append(columns.with_suspect(column, spec.suspect[name]) if name in spec.suspect else column)
+            entries = [p for p in globs if name in globs[p] and columns.fits_suspect(column, spec.suspect[p])]
+            entries += [name] * (name in spec.suspect)  # a column's own entry wins
+            kept.append(columns.with_suspect(column, spec.suspect[entries[-1]]) if entries else column)
+            applied.update(entries)
 
     left_out = [f"{reason} were left out: {listing(names)}." for reason, names in sorted(useless.items())]
     if not kept:
         read_as = f"It was read with the columns {listing(grid.columns)}."
         raise RulemineError(" ".join([f"{grid.label} has no column left to score.", read_as, *left_out]))
-    notes = list(filter(None, map(columns.spelling_warning, kept)))
-    if unused := sorted(set(spec.suspect) - {column.name for column in kept}):
-        notes.append(f"`suspect` names columns that are not used: {listing(unused)}.")
+    notes = [note for c in kept for note in (columns.spelling_warning(c), columns.numbering_warning(c)) if note]
+    if unused := sorted(set(spec.suspect) - applied):
+        notes.append(f"These entries of `suspect` apply to no column in use: {listing(unused)}.")
+    upside_down = [column.name for column in kept if column.suspect == "high" and lower_is_better(column.name)]
+    if upside_down and spec.kind == "scores":
+        notes.append(
+            f"Higher is taken as better in {listing(upside_down)}. If they hold p-values or ranks, list them in "
+            "`ascending`."
+        )
     return Table(tuple(kept)), left_out, notes
 
 

@@ -28,6 +28,10 @@ def syntax_fault(text: str, complaint: str) -> str:
     advice = ""
     if re.search("[\u2018\u2019\u201c\u201d\u201e]", line):
         advice = ' It has curly quotes, as word processors type them; use straight ones (").'
+    elif re.search(r"[^\S \t]", line):
+        advice = " It has a no-break space, as text copied from a web page does; type an ordinary space."
+    elif line.lstrip().startswith("```"):
+        advice = " Remove the lines of backticks that were copied with the text."
     elif "\\" in line:
         advice = f" A backslash between double quotes starts an escape. {BACKSLASH_ADVICE}"
     elif re.search(r"=\s*-?\d+,\d", line):

@@ -23,6 +23,9 @@ def read_bytes(path: Path, label: str) -> bytes:
 
 def decode(raw: bytes, encoding: str | None = None) -> tuple[str, str] | None:
     """The text and the name of its encoding, or None when the bytes are not text in any that is allowed."""
-    # Tables of codes and symbols look like noise to the library, so no amount of it rules an encoding out.
-    best = from_bytes(raw, cp_isolation=["utf_8", encoding] if encoding else _ENCODINGS, threshold=math.inf).best()
+    allowed = ["utf_8", encoding] if encoding else _ENCODINGS
+    # Tables of codes and symbols look like noise to the library: no amount of it rules an encoding out, and
+    # valid UTF-8 wins even where "Âµg" looks less noisy than "µg".
+    matches = from_bytes(raw, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False)
+    best = max(matches, key=lambda match: match.encoding == "utf_8" and match.multi_byte_usage > 0, default=None)
     return None if best is None else (str(best), best.encoding)
