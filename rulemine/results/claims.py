@@ -1,4 +1,4 @@
-"""What a result lets its reader conclude, and what it does not, in sentences."""
+"""What a result lets its reader conclude, in sentences."""
 
 from typing import Any
 
@@ -34,10 +34,7 @@ def headline(words: Words) -> str:
     objects = words.count(words.summary["objects"])
     if not words.rule:
         if words.details["stands_out"]:
-            return (
-                f"The {objects} hold more than chance would give, but no rule was found that is right more often "
-                "than wrong."
-            )
+            return f"Something in the {objects} goes beyond chance, but no reliable rule was found to pick it out."
         if words.conditions:
             return f"Among {objects}, no difference between {words.between} stands out from chance."
         return f"Among {objects}, no group stands out from chance."
@@ -87,36 +84,52 @@ def interval(figure: dict[str, Any] | None) -> str:
     return percent(figure["estimate"]) + (f" ({percent(figure['low'])} to {percent(figure['high'])})" if known else "")
 
 
-def trust(words: Words) -> list[dict[str, str]]:
+def chance(words: Words) -> str:
+    """What the result is measured against."""
+    return {
+        "permutation": "what the same analysis finds after the samples’ conditions are shuffled",
+        "copula": "what made-up data gives when each column has the same values, and each two columns go together "
+        "about as they do here, but no group is hidden",
+        "shuffle": "what the data gives after each column is shuffled on its own",
+        "supplied": "what the same tools gave on the supplied data with nothing to find",
+    }[words.summary["null"]["method"]]
+
+
+def measures(words: Words) -> tuple[str, str]:
+    """What precision and recall are shares of; each completes "90% ..."."""
+    if words.of_ranking:
+        return "of the list is in the top of the ranking", "of that top are on the list"
+    if words.conditions:
+        return "of the list is probably real", "of the detectable differences are on the list"
+    return "of the list is beyond chance", f"of the {words.many} beyond chance are on the list"
+
+
+def trust(words: Words) -> list[dict[str, Any]]:
     """Precision, then recall: each as a figure, what it is a share of, and the same in counts."""
     if not words.rule:
         return []
     rule, finding, size = words.rule, words.details["finding"], words.rule["size"]
-    false = finding["false"]
+    false, positives = finding["false"], words.summary["positives"]
+    hits = size - round(false["estimate"])
     if words.of_ranking:
-        top, hits = round(finding["sought"]), size - round(false["estimate"])
-        labels = ["of the list is in the top of the ranking", "of that top is on the list"]
+        top = round(finding["sought"])
         texts = [
             f"The top is the {words.count(top)} ranked best. It holds {hits:,} of the {size:,} on the list.",
             f"The list leaves out {top - hits:,} of those {top:,}. How many are truly of interest is unknown.",
         ]
     else:
-        real = "real differences" if words.conditions else f"{words.many} beyond chance"
-        labels = [f"of the list is {'probably real' if words.conditions else 'beyond chance'}"]
-        labels.append(f"of the detectable {real} are on it")
         texts = [f"Chance alone would give {_about(false['estimate'])} of these {size:,}{_span(false)}."]
-        positives = words.summary["positives"]
         if positives["estimate"] is None:
             texts.append("The data cannot say how many the list misses.")
         else:
-            misses = max(0, positives["estimate"] - round(size - false["estimate"]))
+            misses = positives["estimate"] - hits
             texts.append(
                 f"There are about {positives['estimate']:,} in all{_span(positives)}, so the list "
-                + (f"misses about {misses:,}." if misses else "may miss none.")
+                + (f"probably misses about {misses:,}." if misses > 0 else "may miss none.")
             )
     return [
-        {"name": name, "figure": figure, "range": span.strip("()"), "label": label, "text": text}
-        for name, label, text in zip(("precision", "recall"), labels, texts, strict=True)
+        {"name": name, "figure": figure, "range": span.strip("()"), "label": label, "text": text, "shares": rule[name]}
+        for name, label, text in zip(("precision", "recall"), measures(words), texts, strict=True)
         for figure, _, span in [interval(rule[name]).partition(" ")]
     ]
 
@@ -128,80 +141,6 @@ def _about(count: float) -> str:
 def _span(figure: dict[str, Any]) -> str:
     known = None not in (figure["low"], figure["high"]) and round(figure["low"]) != round(figure["high"])
     return f" ({round(figure['low']):,} to {round(figure['high']):,})" if known else ""
-
-
-def shortfall(words: Words) -> list[str]:
-    """Why the verdict is not `targets_met`."""
-    if not words.rule:
-        why = (
-            f"The best-ranked {words.many} could not be told from the chance ones among them by a rule of the "
-            "allowed length."
-            if words.details["stands_out"]
-            else "The real data did not stand out clearly enough from these."
-        )
-        return [f"The analysis was repeated on data with nothing to find. {words.details['null']} {why}"]
-    if words.of_ranking:
-        return [
-            f"No rule was found that reliably picks more {words.many} than chance would. This one only summarises "
-            "the top of the ranking, and the figures above are exact counts of how well it does that."
-        ]
-    meaning = {
-        "precision": "More of the list is chance than was asked for",
-        "recall": "The list is less complete than was asked for",
-    }
-    return [f"{meaning[name]}: {name} is {text}." for name, text in missed_targets(words).items()]
-
-
-def advice(words: Words) -> list[str]:
-    """What to try when the verdict is not `targets_met`."""
-    if words.result.verdict == "targets_met":
-        return []
-    if words.rule and not words.of_ranking:
-        missed, tips = missed_targets(words), []
-        if "precision" in missed:
-            tips.append(f"Confirm each {words.one} by other means before relying on it.")
-        if "recall" in missed:
-            tips.append("For a fuller list, accept a lower precision or allow a longer rule.")
-        return [*tips, *(["More samples per condition would help."] if words.conditions else [])]
-    if words.conditions:
-        return [
-            "Check the sample map under “The data” for a mislabelled or outlying sample.",
-            "If samples were paired or handled in batches, declare these as blocks.",
-            "Add samples: small differences need more of them to show.",
-        ]
-    if words.kind == "scores":
-        tips = ["Check that every score where lower is better, such as a p-value, is declared as ascending."]
-        supplied = words.summary["null"]["method"] == "supplied"
-        return [
-            *tips,
-            "Add a score from a tool that works differently."
-            if supplied
-            else "Supply null scores: the same tools' results on data with nothing to find.",
-        ]
-    return [
-        "Declare which values of each column are suspect, and leave out columns that cannot matter.",
-        "Add columns that express what you are looking for, such as a ratio of two others.",
-    ]
-
-
-def limits(words: Words) -> list[str]:
-    """What the result does not mean."""
-    invisible = "A group that is no more frequent than chance predicts stays invisible to this method."
-    if not words.rule:
-        unseen = "Differences may be too small to see with these samples." if words.conditions else invisible
-        return [f"This does not prove that there is nothing to find. {unseen}"]
-    if words.conditions:
-        logs = " Fold changes take the file's values to be log2." * (words.result._spec.data.values == "log")
-        return [
-            "A difference is not proof of a cause: anything else that differs between the groups of samples, such as "
-            f"a batch, shows in the same way. Differences too small to detect are not counted as missed.{logs}"
-        ]
-    if words.kind == "scores":
-        return [f"A high score is unusual, not proof: a bias that the scores share shows in the same way. {invisible}"]
-    return [
-        f"Unusual is not proven: the data has no labels, so nothing here shows that these {words.many} are fraud, "
-        f"disease or faults, or whatever else is sought. {invisible}"
-    ]
 
 
 def figures(words: Words) -> str:

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from rulemine.results import claims
+from rulemine.results import advice, claims
 from rulemine.results.result import Result
 from rulemine.results.wording import Words, counted
 
@@ -22,7 +22,7 @@ def notebook_html(result: Result) -> str:
             for term, counts in zip(words.terms, words.details["terms"], strict=True)
         )
         parts += [f"<ol>{''.join(lines)}</ol>", _tag("p", claims.figures(words))]
-    notes = [*claims.shortfall(words), *claims.limits(words), *result.summary["warnings"]]
+    notes = [*advice.shortfall(words), *advice.limits(words), *result.summary["warnings"]]
     parts.append(f"<ul>{''.join(_tag('li', note) for note in notes)}</ul>")
     shown = [name for name in result.ranking if not str(name).startswith(("scorer:", "present:"))]
     top = result.ranking.head(_ROWS)[shown].dropna(axis=1, how="all")

@@ -1,0 +1,74 @@
+"""Pictures of the evidence: longer and shorter lists, and how the scorers agree."""
+
+from typing import Any
+
+import numpy as np
+
+from rulemine.report.figures import canvas
+from rulemine.report.figures.canvas import Figure, dots, finish, label, legend, plot
+from rulemine.results.claims import measures
+from rulemine.results.wording import Words
+
+
+def tradeoff(words: Words) -> Figure:
+    curve, size = words.details["finding"]["tradeoff"], words.rule["size"]
+    axes, handles = plot(f"{words.many.capitalize()} on the list (log scale)", "Share"), []
+    for name, colour, dashes in (("precision", canvas.BLUE, "-"), ("recall", canvas.ORANGE, (0, (4, 1.5)))):
+        handles += axes.plot(curve["size"], np.array(curve[name], float), color=colour, linestyle=dashes)
+        if (estimate := (words.rule[name] or {}).get("estimate")) is not None:
+            dots(axes, [size], [estimate], colour, 6.5, markeredgewidth=1, markeredgecolor="white", zorder=4)
+    handles.append(axes.axvline(size, color=canvas.INK, linewidth=0.7))
+    canvas.log_axis(
+        axes, "x", min(size, max(curve["size"][0], size / 30)), max(size, min(curve["size"][-1], size * 30))
+    )
+    axes.set_ylim(0, 1.04)
+    axes.grid(axis="y")
+    canvas.percent_axis(axes.yaxis)
+    legend(axes, handles, ["Precision", "Recall", "The rule"])
+    precision, recall = measures(words)
+    caption = (
+        f"Pick a length on the horizontal axis. The solid line says how much {precision}, and the dashed line how "
+        f"many {recall}. The dots are the rule’s own figures."
+    )
+    return finish(axes, "What a longer list gains and costs", caption)
+
+
+def overlap(pair: dict[str, Any]) -> Figure:
+    """Figures 2 and 3 of "Unsupervised one class identification ..."."""
+    tops, axes = pair["tops"], plot("Length n of both top lists (log scale)", "Share in both lists")
+    band = axes.fill_between(tops, pair["null_low"], pair["null_high"], color=canvas.ORANGE, alpha=0.25, linewidth=0)
+    (null,) = axes.plot(tops, pair["null"], color=canvas.ORANGE, linewidth=1.1)
+    (unrelated,) = axes.plot(tops, pair["unrelated"], color=canvas.MUTED, linewidth=1, dashes=(1, 1.5))
+    (observed,) = axes.plot(tops, pair["observed"], color=canvas.BLUE, linewidth=1.9)
+    canvas.log_axis(axes, "x", tops[0], tops[-1])
+    axes.set_ylim(0, 1.04)
+    axes.grid(axis="y")
+    canvas.percent_axis(axes.yaxis)
+    legend(axes, [observed, (band, null), unrelated], ["Your data", "Null samples", "Unrelated lists"])
+    caption = (
+        "Where the blue line is above the band (90% of the null samples), the two scorers agree more than they do "
+        "when there is nothing to find. The dotted line is the hypergeometric mean."
+    )
+    return finish(axes, "Overlap of {} and {}".format(*pair["names"]), caption)
+
+
+def overcorrelation(words: Words) -> Figure | None:
+    matrix, scorers = words.details["overcorrelation"], words.result.scorers
+    values, count = np.array(matrix["values"], float), len(matrix["names"])
+    if count < 2:
+        return None
+    names = [f"{label(name, 48)}  {i}" for i, name in enumerate(matrix["names"], 1)]
+    left, side = canvas.margin(names), max(1.6, 0.135 * count)
+    right = max(0.75, canvas.FULL - left - 1.35 * side)
+    axes = plot("Scorer, by its number", "Scorer", size=(canvas.FULL, side + 0.46), left=left, right=right, top=0.06)
+    np.fill_diagonal(values, np.nan)
+    canvas.heat(axes, values, max(0.1, np.abs(np.nan_to_num(values)).max()), "Over-correlation")
+    axes.set_yticks(np.arange(count) + 0.5, names)
+    axes.set_xticks(np.arange(count) + 0.5, [str(i + 1) for i in range(count)], fontsize=6)
+    kept = int((scorers["weight"] > 0).sum())
+    caption = "Orange pairs agree more on your data than on the null samples, blue pairs less, and white pairs alike."
+    if kept < count:
+        axes.axhline(kept, color=canvas.INK, linewidth=0.8)
+        caption += " The scorers above the line make the ranking."
+    caption += f" {count} of the {len(scorers):,} scorers are shown." if count < len(scorers) else ""
+    return finish(axes, "Over-correlation of each pair of scorers", caption)

@@ -1,0 +1,113 @@
+"""The tables of objects: the first rows as text, and as many as fit as data for the searchable table."""
+
+import json
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from rulemine.results.wording import Words, clipped, number, percent
+
+_SEARCHABLE_ROWS, _SEARCHABLE_BYTES = 25_000, 2_500_000
+_LONGEST_CELL = 200
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    values: pd.Series
+    form: Literal["text", "number", "share"] = "number"
+
+
+def listed_first(words: Words) -> pd.DataFrame:
+    """The ranking, with the rule's objects moved ahead of the others."""
+    ranking = words.result.ranking
+    return ranking.iloc[np.argsort(-ranking["in_rule"].to_numpy(), kind="stable")[:_SEARCHABLE_ROWS]]
+
+
+def names(words: Words, rows: pd.DataFrame) -> list[str]:
+    """What to call each row: its first annotation, or else its id."""
+    own = rows[next(iter(words.annotations.values()), "id")]
+    return [id if pd.isna(name) or name == "" else str(name) for name, id in zip(own, rows["id"], strict=True)]
+
+
+def top_table(words: Words, rows: pd.DataFrame, longest: int) -> dict[str, Any]:
+    """The raw values of a few of the portrayed objects, in the columns that fit across a page."""
+    columns = _identity(words, rows, 1)
+    room = 5 if words.annotations else 9 if words.conditions else 6
+    if words.conditions:
+        columns += _measured(words, rows, room)
+    else:
+        for column in words.portrait["columns"][:room]:
+            values = pd.Series(column["top"][: len(rows)], dtype=object)
+            columns.append(Column(column["name"], values, "text" if "levels" in column else "number"))
+    if len(words.terms) > 1:
+        columns.append(Column("Lines", rows["terms"].str.replace(";", ", "), "text"))
+    return _as_text(columns, longest)
+
+
+def object_table(words: Words, rows: pd.DataFrame, printed: int) -> dict[str, Any]:
+    """`rows` as the page shows them without a script, and `data` for the script."""
+    text = _as_text(_listed(words, rows.head(printed), wide=False), 60)
+    columns = _listed(words, rows, wide=True)
+    lines = [
+        json.dumps(row, separators=(",", ":")).replace("<", "\\u003c")
+        for row in zip(rows["in_rule"].tolist(), *map(_as_data, columns), strict=True)
+    ]
+    kept = int(np.searchsorted(np.cumsum([len(line) + 1 for line in lines]), _SEARCHABLE_BYTES))
+    header = json.dumps([{"title": c.title, "form": c.form} for c in columns]).replace("<", "\\u003c")
+    # With every < escaped, nothing in the data can end the script element that holds it.
+    return text | {"data": Markup(f'{{"columns":{header},"rows":[{",".join(lines[:kept])}]}}'), "searchable": kept}
+
+
+def _listed(words: Words, rows: pd.DataFrame, *, wide: bool) -> list[Column]:
+    columns = _identity(words, rows, 3 if wide else 1)
+    if words.rule:
+        columns.append(Column("Lines", rows["terms"].str.replace(";", ", "), "text"))
+    for name in ("confidence", "stability"):
+        if name in rows and rows[name].notna().any():
+            columns.append(Column(name.capitalize(), rows[name], "share"))
+    room = 12 if wide else 3 if words.annotations else 4
+    if words.conditions:
+        return columns + _measured(words, rows, room)
+    for name in [name for name in rows if name.startswith("column:")][:room]:
+        text = name in words.details["text_columns"]
+        columns.append(Column(name.removeprefix("column:"), rows[name], "text" if text else "number"))
+    return [*columns, Column("Overall score", rows["score"])]
+
+
+def _identity(words: Words, rows: pd.DataFrame, annotations: int) -> list[Column]:
+    own = [Column(title, rows[column], "text") for title, column in words.annotations.items()][:annotations]
+    return [Column("Rank", rows["rank"]), Column(words.one.capitalize(), rows["id"], "text"), *own]
+
+
+def _measured(words: Words, rows: pd.DataFrame, room: int) -> list[Column]:
+    """The means of as many conditions as there is room for, from the first to the last."""
+    shown = np.unique(np.linspace(0, len(words.conditions) - 1, room).round().astype(int))
+    columns = [Column(f"Mean {words.conditions[i]}", rows[f"mean:{words.conditions[i]}"]) for i in shown]
+    return columns + ([Column("log2 change", rows["log2_change"])] if "log2_change" in rows else [])
+
+
+def _as_text(columns: list[Column], longest: int) -> dict[str, Any]:
+    cells = [
+        [percent(v) if c.form == "share" else clipped(number(v), longest) for v in c.values.tolist()] for c in columns
+    ]
+    return {"columns": columns, "rows": list(zip(*cells, strict=True))}
+
+
+def _as_data(column: Column) -> list[Any]:
+    if column.form == "text":
+        return [clipped(cell, _LONGEST_CELL) for cell in column.values.fillna("").astype(str).tolist()]
+    return [
+        None
+        if not math.isfinite(v)
+        else int(v)
+        if v.is_integer() and abs(v) < 1e15
+        else v
+        if abs(v) >= 1e5
+        else float(f"{v:.7g}")
+        for v in column.values.to_numpy(float).tolist()
+    ]
