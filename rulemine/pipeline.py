@@ -18,6 +18,7 @@ from rulemine.ensemble.by_tails import select_by_tails
 from rulemine.ensemble.overlap_count import pair_curves
 from rulemine.execution import Executor, executor
 from rulemine.kinds import Setup, set_up, with_defaults
+from rulemine.memory import check_memory
 from rulemine.nulls.contract import Null
 from rulemine.pool.expand import expand, resolved_blocks
 from rulemine.pool.scorer import Scorer
@@ -70,6 +71,7 @@ def read_job(source: SpecSource, data: pd.DataFrame | None = None) -> Job:
 
 
 def run(job: Job, workers: Executor) -> Result:
+    check_memory(job.spec, job.setup, job.pool, workers.local_jobs)
     pool = [scorer.fitted(job.setup.view, job.spec.seed) for scorer in job.pool]
     analysis = _analyse(job, pool, job.setup.null, workers)
     if not (analysis.finding and analysis.finding.reaches(job.spec.rule.precision)) and (
