@@ -10,6 +10,7 @@ from numba.extending import intrinsic
 from rulemine.compiled import kernel
 
 _BLOCK_WORDS = 16_384  # of bitsets compared at a time, so that they stay in the cache
+_TILE_WORDS = 64
 
 
 @intrinsic
@@ -76,34 +77,78 @@ def pair_counts(bits: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def count_at_least(ordered: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    """How many of each row's ascending scores, NaN last, reach each of its cuts."""
-    counts = np.zeros(cuts.shape, np.int32)
-    for s in range(len(ordered)):
-        scored = np.searchsorted(ordered[s], np.float32(np.nan))
-        for c in range(cuts.shape[1]):
-            counts[s, c] = scored - np.searchsorted(ordered[s], cuts[s, c])
+def count_at_least(scores: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """`[scorer, cut]`: how many of `scores[scorer]` reach `cuts[scorer, cut]`."""
+    counts, whole = np.zeros(cuts.shape, np.int32), scores.shape[1] // 64
+    for s in range(len(scores)):
+        row = scores[s]
+        for first in range(0, whole, _TILE_WORDS):
+            for c in range(cuts.shape[1]):
+                cut, total = cuts[s, c], 0
+                for w in range(first, min(first + _TILE_WORDS, whole)):
+                    total += _popcount(_at_least(row, 64 * w, cut))
+                counts[s, c] += total
+        for i in range(64 * whole, len(row)):
+            for c in range(cuts.shape[1]):
+                counts[s, c] += row[i] >= cuts[s, c]
     return counts
 
 
 @kernel
-def top_cuts(ordered: np.ndarray, tops: np.ndarray) -> np.ndarray:
-    """The score that each top-n set must reach, from ascending scores with NaN last; infinite for an empty set.
+def _to_front(values: np.ndarray, start: int, stop: int, cut: float) -> int:
+    """Move the values that reach the cut to the front of a range, without branches; return where they end."""
+    front = np.uint64(start)
+    for i in range(np.uint64(start), np.uint64(stop)):
+        value = values[i]
+        values[i] = values[front]
+        values[front] = value
+        front += np.uint64(value >= cut)
+    return np.int64(front)
 
-    A tie at the cut goes in or out whole, whichever leaves the size nearer to n.
+
+@kernel
+def top_cuts(scores: np.ndarray, tops: np.ndarray) -> np.ndarray:
+    """`[scorer, top]`: the score that each top-n set must reach; infinite for an empty set. `tops` ascend.
+
+    A tie at the cut goes in or out whole, whichever leaves the size nearer to n. This is quickselect for all the
+    sizes at once, which takes a fraction of the time of a sort.
     """
-    cuts = np.full((len(ordered), len(tops)), np.inf, np.float32)
-    for s in range(len(ordered)):
-        row = ordered[s]
-        scored = np.searchsorted(row, np.float32(np.nan))
-        for c in range(len(tops) if scored else 0):
-            top = min(tops[c], scored)
-            cut = row[scored - top]
-            above = np.searchsorted(row, np.nextafter(cut, np.float32(np.inf)))
-            if scored - np.searchsorted(row, cut) - top <= top - (scored - above):
-                cuts[s, c] = cut
-            elif above < scored:
-                cuts[s, c] = row[above]
+    cuts = np.full((len(scores), len(tops)), np.inf, np.float32)
+    values, pending = np.empty(scores.shape[1], np.float32), np.empty((len(tops) + 1, 4), np.int64)
+    for s in range(len(scores)):
+        scored = 0
+        for value in scores[s]:
+            values[scored] = value
+            scored += value == value
+        # A range of the values, highest first, and the range of the tops whose last object lies in it.
+        start, stop, low, high, waiting = 0, scored, 0, len(tops) if scored else 0, 0
+        while low < high:
+            a, b, c = values[start + (stop - start) // 4], values[(start + stop) // 2], values[stop - 1]
+            pivot = max(min(a, b), min(max(a, b), c))
+            next_up = np.nextafter(pivot, np.float32(np.inf))
+            split = _to_front(values, start, stop, next_up) if pivot < np.inf else start
+            tied = split == start
+            if tied:
+                split = _to_front(values, start, stop, pivot)
+            middle = low
+            while middle < high and min(tops[middle], scored) <= split:
+                if tied:
+                    top = min(tops[middle], scored)
+                    cuts[s, middle] = pivot if split - top <= top - start else next_up if start else np.inf
+                middle += 1
+            if low < middle and not tied:
+                pending[waiting, 0], pending[waiting, 1] = start, split
+                pending[waiting, 2], pending[waiting, 3] = low, middle
+                waiting += 1
+            start, low = split, middle
+            if low == high and waiting:
+                waiting -= 1
+                start, stop, low, high = (
+                    pending[waiting, 0],
+                    pending[waiting, 1],
+                    pending[waiting, 2],
+                    pending[waiting, 3],
+                )
     return cuts
 
 

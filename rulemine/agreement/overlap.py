@@ -14,15 +14,15 @@ def overlap_grid(objects: int) -> np.ndarray:
     return geometric_tops(max(5, objects // 2000), max(1, objects // 2), _GRID_POINTS)
 
 
-def agreement_curves(scores: np.ndarray, ordered: np.ndarray, tops: np.ndarray) -> Iterator[np.ndarray]:
+def agreement_curves(scores: np.ndarray, tops: np.ndarray) -> Iterator[np.ndarray]:
     """For each n, `[scorer, scorer]` of (overlap − hypergeometric mean) / n, for the sets' real sizes."""
-    for bits in pack(scores, top_cuts(ordered, tops)):
+    for bits in pack(scores, top_cuts(scores, tops)):
         counts = pair_counts(bits).astype(np.float32)
         root = np.sqrt(np.diag(counts))
         inverse = 1 / np.maximum(root, 1)
         yield counts * inverse * inverse[:, None] - np.outer(root / scores.shape[1], root)
 
 
-def agreement(scores: np.ndarray, ordered: np.ndarray, tops: np.ndarray) -> np.ndarray:
+def agreement(scores: np.ndarray, tops: np.ndarray) -> np.ndarray:
     """The mean of the curves over the grid."""
-    return np.asarray(sum(agreement_curves(scores, ordered, tops))) / len(tops)
+    return np.asarray(sum(agreement_curves(scores, tops))) / len(tops)

@@ -41,14 +41,13 @@ class _Task:
 
 def survey(pool: Sequence[Scorer], view: View, null: Null, executor: Executor) -> Survey:
     scores = score_all(pool, view)
-    ordered = np.sort(scores)
-    cuts = top_cuts(ordered, geometric_tops(1, max(1, view.size // 2), _TAIL_POINTS))
-    observed, tail = agreement(scores, ordered, overlap_grid(view.size)), count_at_least(ordered, cuts)
+    cuts = top_cuts(scores, geometric_tops(1, max(1, view.size // 2), _TAIL_POINTS))
+    observed, tail = agreement(scores, overlap_grid(view.size)), count_at_least(scores, cuts)
     blind = np.zeros(len(pool), bool)
     if null.paired:
         relabelled = score_all(pool, null.narrow().sample(0, view.size))
         blind = np.array([np.array_equal(a, b, equal_nan=True) for a, b in zip(scores, relabelled, strict=True)])
-    del scores, ordered
+    del scores
 
     total, means, tails = np.zeros(observed.shape), [], []
     task = _Task(pool, null, view.size, cuts)
@@ -66,5 +65,5 @@ def mean_with_others(matrix: np.ndarray) -> np.ndarray:
 def _summarise(task: _Task, index: int) -> tuple[np.ndarray, np.ndarray]:
     sample = task.null.sample(index, task.objects)
     scores, scale = score_all(task.pool, sample), task.objects / sample.size
-    ordered, tops = np.sort(scores), np.ceil(overlap_grid(task.objects) / scale).astype(np.int64)
-    return agreement(scores, ordered, tops), (count_at_least(ordered, task.cuts) * scale).astype(np.float32)
+    tops = np.ceil(overlap_grid(task.objects) / scale).astype(np.int64)
+    return agreement(scores, tops), (count_at_least(scores, task.cuts) * scale).astype(np.float32)

@@ -15,8 +15,9 @@ _LEAST_STRENGTH = 0.7  # relative to the best
 _LEAST_CAREFUL_STRENGTH = 0.3
 _CLOSENESS = 5.0
 _MOST_GROUPS = 8
+_COMPLEMENT_LEVEL = 0.02
 _BLIND = "dropped: it scores the data and the null samples alike, so it ignores the conditions"
-_INVERTED = "dropped: it is an opposite, and scorers as given stand out more"
+_INVERTED = "dropped: it puts first the objects that change least"
 _BY_CHANCE = "dropped: null samples explain its top objects"
 
 
@@ -28,12 +29,10 @@ def select_by_tails(survey: Survey, pool: Sequence[Scorer]) -> Selection:
     """
     strength, significance = np.where(survey.blind, -1, _strength(survey)), tail_significance(survey)
     passes = significance.passes
-    # A fall is as real as a rise, but "changes least" is no class: such an opposite must beat every scorer as given.
-    as_given = np.array([not s.opposite or s.family.settings.get("direction") in ("up", "down") for s in pool])
-    inverted = passes & ~as_given & (significance.observed < significance.observed[as_given].max(initial=0))
+    inverted = np.array([scorer.opposite and scorer.family.unsigned for scorer in pool])
     passes = passes & ~inverted
     reasons = np.select([survey.blind, inverted], [_BLIND, _INVERTED], _BY_CHANCE).tolist()
-    kept = or_best(passes, np.where(as_given, strength, -2), reasons)
+    kept = or_best(passes, np.where(inverted | survey.blind, -1, significance.observed), reasons)
     careful = kept & [s.family.discounts_background and not s.opposite for s in pool]
     careful &= strength >= _LEAST_CAREFUL_STRENGTH * strength[kept].max()
     lead = int(np.argmax(np.where(careful if careful.any() else kept, strength, -np.inf)))
@@ -50,7 +49,8 @@ def select_by_tails(survey: Survey, pool: Sequence[Scorer]) -> Selection:
     # Among those rated as high as the lead, the closer to it the better.
     closeness = np.clip(survey.observed[lead] / (survey.observed[lead, lead] or 1), 0, 1)
     merit = kept * np.exp(_TAIL_SHARPNESS * (np.minimum(relative, 1) - 1) + _CLOSENESS * (closeness - 1))
-    complements = [int(np.argmax(passes * against * strength))] if (passes & against & (strength > 0)).any() else []
+    other_side = passes & against & significance.clear(_COMPLEMENT_LEVEL)
+    complements = [int(np.argmax(np.where(other_side, strength, -1)))] if other_side.any() else []
     return replace(share_weights(survey, pool, merit, reasons, _MOST_GROUPS), complements=complements)
 
 

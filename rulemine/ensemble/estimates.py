@@ -11,6 +11,7 @@ Z_90 = 1.645
 _CURVE_POINTS = 120
 _PRICE = 1.5  # a list is lengthened while chance explains less than 1/price of the objects that it gains
 _PRICE_SURE, _PRICE_LOW, _PRICE_HIGH = 10.0, 3.0, 1.15
+_HIDDEN = 0.1  # the weakest positives rank among the negatives, where no tail excess shows them
 _NULL_DOUBT = 0.35  # the relative error of a count of chance objects that comes from the null itself
 
 
@@ -56,12 +57,11 @@ class TailCurve:
 def tail_curve(scores: np.ndarray, null_scores: Sequence[np.ndarray], paired: bool) -> TailCurve:
     """Only negatives can be false, and who they are depends on the curve, so the two are found by iteration."""
     objects, order = len(scores), np.argsort(-scores, kind="stable")
-    ordered = np.sort(scores)[None]
     tops = geometric_tops(1, max(1, int(0.7 * objects)), _CURVE_POINTS)
-    cuts = np.unique(top_cuts(ordered, tops))[None, ::-1].copy()
-    size, counted, negatives = count_at_least(ordered, cuts)[0], np.ones(objects, bool), float(objects)
+    cuts = np.unique(top_cuts(scores[None], tops))[None, ::-1].copy()
+    size, counted, negatives = count_at_least(scores[None], cuts)[0], np.ones(objects, bool), float(objects)
     for _ in range(3):
-        samples = [np.sort(sample[counted] if paired else sample) for sample in null_scores]
+        samples = [sample[counted] if paired else sample for sample in null_scores]
         chance = np.array([count_at_least(s[None], cuts)[0] * (negatives / len(s)) for s in samples])
         curve = TailCurve(size, chance, negatives, counted if paired else None)
         # A positive's own change shows in its permutations too, so it is left out. That is done only for the sure
@@ -75,7 +75,8 @@ def count_positives(widened: TailCurve, narrow: TailCurve) -> Interval:
     """From what the widened null leaves unexplained at the least, to what the narrow one leaves at the most."""
     (estimate, _), (low, low_error) = widened.excess(_PRICE), widened.excess(_PRICE_LOW)
     high, high_error = max(narrow.excess(_PRICE_HIGH), widened.excess(_PRICE_HIGH))
-    return Interval(estimate, max(0.0, low - Z_90 * low_error), max(high, estimate) + Z_90 * high_error + 1)
+    high = (1 + _HIDDEN) * max(high, estimate) + Z_90 * high_error + 1
+    return Interval(estimate, max(0.0, low - Z_90 * low_error), high)
 
 
 def false_objects(size: int, chance: np.ndarray, charge: float) -> Interval:

@@ -66,8 +66,7 @@ def count_by_overlap(curves: Sequence[PairCurve], objects: int) -> float | None:
 
 
 def _curves(scorers: Sequence[Scorer], view: View, tops: np.ndarray) -> np.ndarray:
-    scores = score_all(scorers, view)
-    return np.array(list(agreement_curves(scores, np.sort(scores), tops)))
+    return np.array(list(agreement_curves(score_all(scorers, view), tops)))
 
 
 def _null_curves(shared: tuple[Sequence[Scorer], Null, int, np.ndarray], index: int) -> np.ndarray:

@@ -22,9 +22,12 @@ class Significance:
         """For each scorer, whether it beats nine in ten of its own null samples."""
         return self.observed > np.maximum(np.quantile(self.null, 0.9, axis=0), _LEAST_Z_ALONE)
 
+    def clear(self, level: float) -> np.ndarray:
+        """For each scorer, whether it beats the best scorer of all but a share `level` of the null samples."""
+        return self.observed > max(bar(self.null.max(1), level), _LEAST_Z_OVERALL)
+
     def any(self, level: float) -> bool:
-        """Whether the best scorer beats the best scorer of all but a share `level` of the null samples."""
-        return bool(self.observed.max() > max(bar(self.null.max(1), level), _LEAST_Z_OVERALL))
+        return bool(self.clear(level).any())
 
 
 def bar(null_values: np.ndarray, level: float) -> float:

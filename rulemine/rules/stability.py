@@ -31,7 +31,6 @@ def _selected(task: _Task, index: int) -> np.ndarray:
     view = task.resample(index)
     selected = np.zeros(view.size, bool)
     for term in task.terms:
-        scores = score_all([scorer for scorer, _ in term], view)
-        cuts = np.diag(top_cuts(np.sort(scores), np.array([top for _, top in term])))
-        selected |= (scores >= cuts[:, None]).all(0)
+        scores = [(score_all([scorer], view), np.array([top])) for scorer, top in term]
+        selected |= np.all([row[0] >= top_cuts(row, top)[0] for row, top in scores], axis=0)
     return selected

@@ -46,6 +46,11 @@ class Family:
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self.settings = dict(settings)
 
+    @property
+    def unsigned(self) -> bool:
+        """Whether it measures the amount of a change in any direction, so that its opposite is never right."""
+        return False
+
     def for_data(self, view: Any) -> list[dict[str, Any]]:
         """The settings of the scorers that this one stands for on the given data; usually just its own."""
         return [self.settings]

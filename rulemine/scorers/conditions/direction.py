@@ -17,6 +17,10 @@ class Comparison(Family):
     manner: ClassVar[str]  # completes "differ ... between A and B"
     measure: ClassVar[str] = ""
 
+    @property
+    def unsigned(self) -> bool:
+        return self.settings["direction"] == "both"
+
     def signed(self, view: ConditionsView, state: State) -> np.ndarray:
         """`[condition - 1, object]`, positive where the condition is above the reference."""
         raise NotImplementedError

@@ -82,6 +82,7 @@ class EmpiricalBayes(Family):
 
     name = "empirical_bayes"
     kinds = ("conditions",)
+    unsigned = True
     discounts_background = True
 
     def fit(self, view: ConditionsView, seed: int) -> State:

@@ -31,6 +31,7 @@ class Anova(Family):
 
     name = "anova"
     kinds = ("conditions",)
+    unsigned = True
 
     def fit(self, view: ConditionsView, seed: int) -> State:
         return view.shared(_variance_floor)

@@ -94,6 +94,7 @@ class Relief(Family):
 
     name = "relief"
     kinds = ("conditions",)
+    unsigned = True
     options: ClassVar[Mapping[str, Option]] = {"distance": DISTANCE, "neighbors": neighbors(3)}
 
     def fit(self, view: ConditionsView, seed: int) -> State:
