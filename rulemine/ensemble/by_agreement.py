@@ -10,6 +10,8 @@ from rulemine.ensemble.significance import agreement_significance
 from rulemine.pool.scorer import Scorer
 
 _LEAST_AGREEMENT = 0.25  # relative to the best
+_NEAR_COPY = 0.9  # sound outlier scorers all agree closely, and a looser bound would hand the ranking to the odd ones
+_MOST_GROUPS = 50
 
 
 def select_by_agreement(survey: Survey, pool: Sequence[Scorer], sharpness: float) -> Selection:
@@ -30,4 +32,16 @@ def select_by_agreement(survey: Survey, pool: Sequence[Scorer], sharpness: float
         ],
         "dropped: it is almost unrelated to the others",
     ).tolist()
-    return share_weights(survey, pool, kept * np.exp(sharpness * np.maximum(over, 0) / (over.max() or 1)), reasons, 50)
+    merit = kept * np.exp(sharpness * np.maximum(over, 0) / (over.max() or 1)) * _discernment(survey)
+    return share_weights(survey, pool, merit, reasons, _MOST_GROUPS, _NEAR_COPY)
+
+
+def _discernment(survey: Survey) -> np.ndarray:
+    """How many times more null rows than real ones reach a scorer's middling cuts; near 1 on noise.
+
+    A scorer that finds artificial rows stranger than real ones has learnt where the real ones lie. This is the
+    mass-volume criterion of Goix ("How to Evaluate the Quality of Unsupervised Anomaly Detection Algorithms?").
+    """
+    middling = slice(-max(1, survey.tail.shape[1] // 5), None)
+    ratio = (survey.null_tail[:, :, middling].mean(0) + 1) / (survey.tail[:, middling] + 1)
+    return np.exp(np.log(ratio).mean(1))

@@ -1,65 +1,123 @@
-"""Finding the rule when the null keeps every column's distribution, so that a class shows only in conjunctions."""
+"""Finding the rule when the null keeps every column's distribution, so that a class shows only in conjunctions.
+
+Few real tables are a Gaussian copula, and any curved relation between columns beats that null. So a rule that beats
+it counts only if the null fits all other rows, or if the rule also matches the top of the combined ranking.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
-from rulemine.agreement.levels import replay
+from rulemine.agreement.levels import replay, to_levels
+from rulemine.data.view import View
 from rulemine.ensemble.estimates import Interval, false_objects
 from rulemine.ensemble.significance import bar
 from rulemine.nulls.contract import Null
+from rulemine.nulls.misfit import MOST_ROWS, misfit
+from rulemine.pool.scorer import score_all
 from rulemine.rules.evidence import Evidence, Objects, Term
 from rulemine.rules.finding import Finding, Problem
-from rulemine.rules.growth import flukes
+from rulemine.rules.growth import flukes, surprise
 from rulemine.rules.planning import theorise
 from rulemine.rules.search import Goal
+from rulemine.rules.top import describe, top_rows, top_share
+from rulemine.spec.model import RuleSpec
 
 _SAMPLE_ROWS = 50_000
 _NULL_ROWS = 500_000
 _FEWEST_SAMPLES = 20
 _LEVEL = 0.02
-_TOP_SHARE = 0.1  # of the ranking, which a rule describes when none beats the null there
-_RANKING_PRICE = 0.6
-LOG = {}
+_MISFIT_SAMPLES, _MOST_MISFIT = 30, 4.0  # standard deviations
+_USUAL_SHARE = 2 / 3  # of the ranking
+_LEAST_STRENGTH = 0.5  # of a conjunction's surprise, relative to the strongest one's
+_LEAST_MATCH = 0.4  # the F1 of a rule against the top of the ranking
+_PRICE = 2.5  # of a false row. Cuts are chosen where the data looks best, so they stop short of the precision's limit
 
 
 def find_by_conjunctions(problem: Problem, scorers_stand_out: bool) -> Finding | None:
-    """A rule that beats the null among the best-ranked rows; else, if the table is not mere noise, their description."""
-    evidence = _evidence(problem, problem.null, np.zeros(problem.view.size, bool))
-    same_size = Objects.of(problem.levels[:, :: -(-problem.view.size // _SAMPLE_ROWS)])
+    """A rule that beats the null; else, if the table is not mere noise, a description of its best-ranked rows."""
+    objects, budget = problem.view.size, problem.limits.max_size
+    evidence = _evidence(problem, problem.null, objects)
+    same_size = Objects.of(problem.levels[:, :: -(-objects // _SAMPLE_ROWS)])
     weight = same_size.levels.shape[1] / evidence.edges[-1]
     found, by_chance = flukes(replace(evidence, data=same_size, weight=weight), problem.executor)
     # Few null samples cannot show how far chance reaches, so their spread counts too.
     least = max(bar(by_chance, _LEVEL), by_chance.mean() + 3 * by_chance.std())
-    LOG.update(found=found, least=least, out=scorers_stand_out, problem=problem, evidence=evidence)
-    if found > least and (finding := _beyond_null(problem, evidence, least)):
+    if found <= least and not scorers_stand_out and _fits(problem, problem.null, []):
+        return None
+    count = round(top_share(problem.scores) * objects)
+    if found > least and (finding := _beyond_null(problem, evidence, least, top_rows(problem.combined, count))):
         return finding
-    return _describe_top(problem) if found > least or scorers_stand_out else None
+    return describe(problem, top_rows(problem.combined, min(count, budget or count)))
 
 
-def _evidence(problem: Problem, null: Null, positives: np.ndarray) -> Evidence:
+def _evidence(problem: Problem, null: Null, negatives: int) -> Evidence:
     objects = problem.view.size
     rows = len(range(0, objects, -(-objects // _SAMPLE_ROWS)))
     count = min(null.count, max(_FEWEST_SAMPLES, max(_NULL_ROWS, 5 * objects) // rows))
     samples = replay(
         [source.scorer for source in problem.sources], problem.ladders, null, rows, count, problem.executor
     )
-    return Evidence.against_null(problem.levels, samples, objects - positives.sum())
+    return Evidence.against_null(problem.levels, samples, negatives)
 
 
-def _beyond_null(problem: Problem, evidence: Evidence, least: float) -> Finding | None:
-    limits = problem.limits
-    rough = Goal(limits.model_copy(update={"max_size": None}), precision=0.5, least_surprise=least)
-    terms = problem.search(evidence, rough).run()
+def _beyond_null(problem: Problem, first: Evidence, least: float, top: np.ndarray) -> Finding | None:
+    # The class is outlined without the spec's limits, so that a tight one cannot hide a part of it.
+    rough, doubted = Goal(RuleSpec(), precision=0.5, least_surprise=least), None
+    terms = problem.search(first, rough).run()
     if not terms:
         return None
-    # The class itself fattens the tails and correlations of the first null, so fit the null again without it.
-    positives = _excess_rows(evidence, terms)
-    evidence = _evidence(problem, problem.null.without(positives), positives)
-    sought = _count(problem, evidence, terms, rough)
-    goal = Goal(limits, limits.precision, sought.estimate, least_surprise=least)
-    terms = problem.best_rule(evidence, goal)
+    if not _explains_all(problem, first, terms):
+        doubted = first.data.only(~top)
+        terms, least = _strongest(problem, replace(first, doubted=doubted), rough)
+        rows = first.data.mask(terms)
+        if 2 * (rows & top).sum() < _LEAST_MATCH * (rows.sum() + top.sum()):
+            return None
+    # The class itself fattens the tails and correlations of the first null, so that is fitted again without it.
+    positives = _excess_rows(first, terms)
+    evidence = _evidence(problem, problem.null.without(positives), int((~positives).sum()))
+    guided, limits = replace(evidence, doubted=doubted), problem.limits
+    sought = _count(problem, guided, terms, rough)
+    if doubted is not None:  # the null cannot rule out that the rest of the top belongs to the class
+        sought = replace(sought, high=max(sought.high, float(top.sum())))
+    goal = Goal(limits, limits.precision, sought.estimate, price=_PRICE, least_surprise=least)
+    terms = problem.best_rule(guided, replace(goal, limits=limits.model_copy(update={"max_size": None})))
+    rows = evidence.data.mask(terms)
+    if rows.sum() > (limits.max_size or np.inf):
+        # A small part of the class need not be surprising by itself, as long as it lies within the class.
+        terms = problem.best_rule(replace(evidence, doubted=evidence.data.only(~rows)), replace(goal, least_surprise=0))
     return Finding(terms, evidence, "null", sought, theorise(evidence, sought.estimate, limits)) if terms else None
+
+
+def _explains_all(problem: Problem, evidence: Evidence, terms: list[Term]) -> bool:
+    """Whether the rule holds a minority of unusual rows, and the null fits the others.
+
+    A separate mode of one column need not rank high: scorers that weigh all columns may barely see it.
+    """
+    usual = np.quantile(problem.combined, _USUAL_SHARE)
+    unusual = all(len(t) == 1 or np.median(problem.combined[evidence.data.mask([t])]) > usual for t in terms)
+    minority = 2 * evidence.data.count(terms) <= problem.view.size
+    return unusual and minority and _fits(problem, problem.null.without(_excess_rows(evidence, terms)), terms)
+
+
+def _strongest(problem: Problem, evidence: Evidence, goal: Goal) -> tuple[list[Term], float]:
+    """Where the null is wrong, much beats it. The conjunctions near the strongest one, and the surprise they need."""
+    terms = problem.search(evidence, goal).run()
+    surprises = [float(surprise(*evidence.count([term]))) for term in terms]
+    least = max(goal.least_surprise, _LEAST_STRENGTH * max(surprises, default=0))
+    return [term for term, found in zip(terms, surprises, strict=True) if found >= least], least
+
+
+def _fits(problem: Problem, null: Null, terms: list[Term]) -> bool:
+    """Whether the rows outside the rule look like the null samples' rows outside it."""
+    rows, scorers = min(problem.view.size, 2 * MOST_ROWS), [source.scorer for source in problem.sources]
+
+    def outside(view: View) -> View:
+        return view.take(~Objects.of(to_levels(score_all(scorers, view), problem.ladders)).mask(terms))
+
+    tables = [problem.view.take(slice(rows)), *(null.sample(index, rows) for index in range(_MISFIT_SAMPLES))]
+    data, *samples = map(outside, tables) if terms else tables
+    return misfit(data, samples) <= _MOST_MISFIT
 
 
 def _excess_rows(evidence: Evidence, terms: list[Term]) -> np.ndarray:
@@ -82,13 +140,3 @@ def _count(problem: Problem, evidence: Evidence, terms: list[Term], goal: Goal) 
 
     estimate = real(0.3).estimate
     return Interval(estimate, min(estimate, real(1).low), max(estimate, real(0.05).high))
-
-
-def _describe_top(problem: Problem) -> Finding | None:
-    limits = problem.limits
-    count = min(limits.max_size or np.inf, max(1, round(_TOP_SHARE * problem.view.size)))
-    top = problem.combined >= np.sort(problem.combined)[-int(count)]
-    evidence, size = Evidence.against_rest(problem.levels, top), float(top.sum())
-    theory = theorise(evidence, size, limits)
-    terms = problem.search(evidence, Goal(limits, precision=0, price=_RANKING_PRICE, charge=0)).run(theory.first_term)
-    return Finding(terms, evidence, "ranking", Interval(size, size, size), theory) if terms else None

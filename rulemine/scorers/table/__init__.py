@@ -19,7 +19,7 @@ def default_pool(view: TableView) -> list[dict[str, Any]]:
     """
     return [
         {"family": "knn", "distance": [1, 2], "neighbors": [5, 20], "trim": [0.05, 0.2]},
-        {"family": "knn", "distance": 2, "neighbors": [2, 5, 20], "decorrelate": True},
+        {"family": "knn", "distance": 2, "neighbors": [1, 2, 5, 20], "decorrelate": True},
         {"family": "lof", "distance": 2, "neighbors": 20, "trim": [0.05, 0.2]},
         {"family": "lof", "distance": 2, "neighbors": 10, "decorrelate": True},
         {"family": "centroid", "distance": 1, "trim": [0.1, 0.3]},

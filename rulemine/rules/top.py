@@ -1,0 +1,49 @@
+"""The top of the combined ranking: where it ends, and a rule that describes it."""
+
+import numpy as np
+
+from rulemine.ensemble.estimates import Interval
+from rulemine.rules.evidence import Evidence
+from rulemine.rules.finding import Finding, Problem
+from rulemine.rules.planning import theorise
+from rulemine.rules.search import Goal
+
+_MOST_OBJECTS = 50_000  # that the top's share is judged on
+_FARTHEST = 8.0  # mean deviations; a few wild rows would otherwise make a top of their own
+_PRICE = 0.6  # of a row outside the top, in rows of the top
+
+
+def top_share(scores: np.ndarray) -> float:
+    """The share of objects that stand apart, from `scores[scorer, object]`; at most a half.
+
+    Ranks hide a break in the scores, so each scorer is standardised, and the median of the scorers is split where
+    the two sides are most unlike (Otsu, "A Threshold Selection Method from Gray-Level Histograms").
+    """
+    standard = np.array([_standardised(row[:_MOST_OBJECTS].astype(float)) for row in scores])
+    ordered = np.sort(np.clip(np.median(standard, axis=0), 0, _FARTHEST))[::-1]
+    sizes = np.arange(1, max(1, len(ordered) // 2) + 1)
+    contrast = np.cumsum(ordered - ordered.mean())[sizes - 1] ** 2 / (sizes * np.maximum(len(ordered) - sizes, 1))
+    return float(sizes[contrast.argmax()] / len(ordered))
+
+
+def top_rows(combined: np.ndarray, count: int) -> np.ndarray:
+    """The `count` best objects. A tie at the cut goes in or out whole, whichever is nearer."""
+    cut = np.sort(combined)[-max(1, count)]
+    above, reaching = combined > cut, combined >= cut
+    return above if above.any() and count - above.sum() < reaching.sum() - count else reaching
+
+
+def describe(problem: Problem, top: np.ndarray) -> Finding | None:
+    """The rule that best tells the rows in the mask from all others."""
+    evidence, size = Evidence.against_rest(problem.levels, top), float(top.sum())
+    theory = theorise(evidence, size, problem.limits)
+    terms = problem.search(evidence, Goal(problem.limits, precision=0, price=_PRICE, charge=0)).run(theory.first_term)
+    return Finding(terms, evidence, "ranking", Interval(size, size, size), theory) if terms else None
+
+
+def _standardised(scores: np.ndarray) -> np.ndarray:
+    """Deviations from the median, over their mean size. No score counts as the lowest one."""
+    known = np.isfinite(scores)
+    filled = np.where(known, scores, scores[known].min() if known.any() else 0)
+    deviations = filled - np.median(filled)
+    return deviations / (np.abs(deviations).mean() or 1)
