@@ -17,7 +17,8 @@ import pandas as pd
 
 from rulemine.data import cells
 from rulemine.data.grid import ROW_NAMES, Grid, check_size
-from rulemine.data.layout import COMMENT, SEPARATORS, Layout, find_layout
+from rulemine.data.header import COMMENT
+from rulemine.data.layout import SEPARATORS, Layout, find_layout
 from rulemine.errors import RulemineError, listing
 from rulemine.spec.model import FileFormat
 
@@ -126,7 +127,8 @@ def _rows(
     unnamed = [i for i, name in enumerate(layout.names) if not name]
     reader = csv.reader(islice(lines, start, None), delimiter=separator, skipinitialspace=skip_spaces)
     footer = _footer(lines, layout)
-    kept, numbers, nameless, padded = [], [], set(), []
+    kept, numbers, padded, comments = [], [], [], []
+    nameless: set[int] = set()
     done, widest = start, width
     for row in reader:
         first, done = done + 1, start + reader.line_num
@@ -134,7 +136,9 @@ def _rows(
             break
         if len(row) != width or unnamed or first != done or not row[0].strip() or row[0][0] in "#!`":
             filled = [i for i, cell in enumerate(row) if cell.strip()]
-            if not filled or (COMMENT.match(row[0]) and width > 1 and (filled == [0] or len(row) < width)):
+            alone = filled == [0] and (row[0][0] != "#" or " " in row[0].strip())
+            if not filled or (COMMENT.match(row[0]) and width > 1 and (alone or len(row) < width)):
+                comments += [first] * bool(filled)
                 continue
             swallowed = first != done and any(cell.count(separator) >= max(width - 1, 2) for cell in row)
             if swallowed and separator != " " and _reads_as_row(lines[first], layout):
@@ -157,6 +161,8 @@ def _rows(
         raise RulemineError(f"{label} has a header on line {layout.header.first} but no rows.{geo}")
 
     notes = [f"{label}: columns without a name were not read: {listing(sorted(nameless))}."] if nameless else []
+    if among := [number for number in comments if numbers[0] < number < numbers[-1]]:
+        notes.append(f"{label}: lines among the rows were taken for comments: {listing(among)}.")
     if padded:
         notes.append(f"{label}: lines shorter than the header were read as ending in empty cells: {listing(padded)}.")
     if any(line.strip(f' "{separator}') and not COMMENT.match(line) for line in lines[footer:]):

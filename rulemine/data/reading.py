@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rulemine.data.cells import as_text
+from rulemine.data.cells import as_text, evident_mark
 from rulemine.data.delimited import read_delimited
 from rulemine.data.frames import read_frame
 from rulemine.data.grid import AmbiguousFileError, Grid, check_size
@@ -116,13 +116,18 @@ def _read_workbook(raw: bytes, stated: FileFormat, label: str, expected: Collect
         advice = f"Keep one with the columns {listing(expected)}" if any_sheet else "Set `sheet` to the one to read"
         raise AmbiguousFileError(f"{label} has several sheets: {listing(names)}. {advice}.", "sheet", names[0])
 
+    # The sheet's real numbers are written in the notation of those typed as text.
+    rows = sheets[names[0]]
+    mark = stated.decimal or evident_mark(cell for row in rows for cell in row if isinstance(cell, str))
+
     def typed(cell: object) -> str:
-        text = " ".join(as_text(cell, stated.decimal or ".").splitlines())
+        text = " ".join(as_text(cell, mark or ".").splitlines())
         return text.upper() if isinstance(cell, bool) else text
 
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(typed, row) for row in sheets[names[0]])
-    grid = read_delimited(text.getvalue().split("\n"), stated.model_copy(update={"separator": ","}), label, expected)
+    csv.writer(text, lineterminator="\n").writerows(map(typed, row) for row in rows)
+    stated = stated.model_copy(update={"separator": ",", "decimal": mark})
+    grid = read_delimited(text.getvalue().split("\n"), stated, label, expected)
     understood = {"format": "workbook", "sheet": names[0], "header line": grid.understood["header line"]}
     return replace(grid, unit="row", understood=understood)
 

@@ -57,7 +57,8 @@ def starter_spec(path: Path, kind: str | None = None) -> str:
 
 def _look(path: Path) -> tuple[Grid, list[str]]:
     """The file, and a line for each key that it needs. Without a spec, the user has nowhere else to set one."""
-    stated, lines = FileFormat(), []
+    stated = FileFormat()
+    lines: list[str] = []
     while True:
         try:
             grid = read_grid(path, stated)

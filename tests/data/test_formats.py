@@ -2,6 +2,7 @@
 
 import gzip
 import io
+from datetime import date
 from decimal import Decimal
 
 import openpyxl
@@ -92,6 +93,13 @@ def test_workbook(read, cells, above):
     assert cells(read(workbook(Data=above + ROWS, Empty=[]))) == EXPECTED
 
 
+def test_a_workbook_with_dates_errors_and_numbers_typed_as_text(read, cells):
+    ids = [date(2024, 3, 1), 7, *"ABCDEFGHIJ"]
+    dataset = read(workbook(Data=[["id", "x"], *zip(ids, [1.234, "2,5", "#DIV/0!"] * 4, strict=True)]))
+    assert [cells(dataset)["x"][key] for key in ("2024-03-01", "7", "A")] == [1.234, 2.5, None]
+    assert "dates: '2024-03-01'" in dataset.warnings[0]
+
+
 def test_several_sheets_need_a_key(read):
     book = workbook(Notes=[["Read me"]], Data=ROWS)
     with pytest.raises(RulemineError, match=r"'Notes', 'Data'.*`sheet`"):
@@ -161,6 +169,29 @@ def test_an_unusual_separator_is_stated(read, cells, csv):
 def test_a_table_of_text_under_export_details(read, cells, csv):
     clean = csv(colour=["red", "blue"], size=["S", "M"])
     assert cells(read("Exported,today\nBy,Ann\n" + clean)) == cells(read(clean))
+
+
+@pytest.mark.parametrize("above", ["", "Scores\n", "Scores of May, 2024\n\n", "Rows,12\nBy,Ann\n\n"])
+@pytest.mark.parametrize("corner", ["id,", ",", ""])
+@pytest.mark.parametrize("column", [[1.5, 2.5], ["red", "blue"]])
+def test_a_table_of_two_columns(read, cells, csv, above, corner, column):
+    clean = csv(x=column)
+    assert cells(read(above + corner + clean.removeprefix("id,"))) == cells(read(clean))
+
+
+def test_a_single_column_with_decimal_commas(read, cells):
+    assert set(cells(read("x\n" + "1,5\n2,25\n" * 6))["x"].values()) == {1.5, 2.25}
+
+
+def test_rs_header_above_rows_that_end_in_a_delimiter(read, cells):
+    assert cells(read(HEADER.removeprefix("id,") + "\n" + BODY.replace("\n", ",\n"))) == EXPECTED
+
+
+def test_an_id_with_a_hash_is_no_comment(read, csv):
+    content = csv(id=[f"#{i}" for i in range(12)], x=["", 1, 2]).replace("#5", "# checked up to here\n#5")
+    dataset = read("Tickets\n" + content)
+    assert len(dataset.ids) == 12
+    assert "taken for comments: '8'" in dataset.warnings[0]
 
 
 @pytest.mark.parametrize("column", [[1.5, 2.5], ["red", "blue"]])
