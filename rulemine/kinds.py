@@ -67,7 +67,7 @@ def set_up(spec: Spec, dataset: Dataset, folder: Path) -> Setup:
     null = copula_null(view, spec.null.samples, spec.seed, correlated=spec.null.method == "copula")
     shuffled = ["The columns were shuffled, so any ordinary relation between columns counts as a finding."]
     # Over-correlation says little about which outlier detector is best, so it weighs gently.
-    return Setup(view, null, table.default_pool(view), 2_000, 0.25, warnings=[] if null.correlated else shuffled)
+    return Setup(view, null, table.default_pool(view), 1_000, 0.25, warnings=[] if null.correlated else shuffled)
 
 
 def _conditions(spec: Spec, data: Measurements) -> Setup:

@@ -23,9 +23,9 @@ from rulemine.rules.search import Goal
 from rulemine.rules.top import describe, top_rows, top_share
 from rulemine.spec.model import RuleSpec
 
-_SAMPLE_ROWS = 50_000
-_NULL_ROWS = 500_000
-_FEWEST_SAMPLES = 20
+_SAMPLE_ROWS = 50_000  # the objects' order is a hash, so the first ones are a random sample
+_FEWEST_SAMPLES, _FLUKE_ROWS = 20, 300_000
+_SEARCH_SAMPLES, _SEARCH_ROWS = 10, 100_000
 _LEVEL = 0.02
 _MISFIT_SAMPLES, _MOST_MISFIT = 30, 4.0  # standard deviations
 _USUAL_SHARE = 2 / 3  # of the ranking
@@ -37,12 +37,7 @@ _PRICE = 2.5  # of a false row. Cuts are chosen where the data looks best, so th
 def find_by_conjunctions(problem: Problem, scorers_stand_out: bool) -> Finding | None:
     """A rule that beats the null; else, if the table is not mere noise, a description of its best-ranked rows."""
     objects, budget = problem.view.size, problem.limits.max_size
-    evidence = _evidence(problem, problem.null, objects)
-    same_size = Objects.of(problem.levels[:, :: -(-objects // _SAMPLE_ROWS)])
-    weight = same_size.levels.shape[1] / evidence.edges[-1]
-    found, by_chance = flukes(replace(evidence, data=same_size, weight=weight), problem.executor)
-    # Few null samples cannot show how far chance reaches, so their spread counts too.
-    least = max(bar(by_chance, _LEVEL), by_chance.mean() + 3 * by_chance.std())
+    found, least, evidence = _against_flukes(problem)
     if found <= least and not scorers_stand_out and _fits(problem, problem.null, []):
         return None
     count = round(top_share(problem.scores) * objects)
@@ -51,14 +46,26 @@ def find_by_conjunctions(problem: Problem, scorers_stand_out: bool) -> Finding |
     return describe(problem, top_rows(problem.combined, min(count, budget or count)))
 
 
-def _evidence(problem: Problem, null: Null, negatives: int) -> Evidence:
+def _against_flukes(problem: Problem) -> tuple[float, float, Evidence]:
+    """The best surprise in the data, the one that searching null samples rarely reaches, and the evidence to search."""
+    rows, for_search = _sample_plan(problem)
+    samples = _replay(problem, problem.null, rows, max(for_search, _FEWEST_SAMPLES, _FLUKE_ROWS // rows))
+    found, by_chance = flukes(Evidence.against_null(problem.levels[:, :rows], samples, rows), problem.executor)
+    # Few null samples cannot show how far chance reaches, so their spread counts too.
+    least = max(bar(by_chance, _LEVEL), by_chance.mean() + 3 * by_chance.std())
+    return found, least, Evidence.against_null(problem.levels, samples[:for_search], problem.view.size)
+
+
+def _sample_plan(problem: Problem) -> tuple[int, int]:
+    """The rows in one null sample, and the samples that a search counts false rows on: fewer when counts are large."""
     objects = problem.view.size
-    rows = len(range(0, objects, -(-objects // _SAMPLE_ROWS)))
-    count = min(null.count, max(_FEWEST_SAMPLES, max(_NULL_ROWS, 5 * objects) // rows))
-    samples = replay(
-        [source.scorer for source in problem.sources], problem.ladders, null, rows, count, problem.executor
-    )
-    return Evidence.against_null(problem.levels, samples, negatives)
+    rows = min(objects, _SAMPLE_ROWS)
+    return rows, max(_SEARCH_SAMPLES, _SEARCH_ROWS // rows, 2 * objects // rows)
+
+
+def _replay(problem: Problem, null: Null, rows: int, count: int) -> list[np.ndarray]:
+    scorers = [source.scorer for source in problem.sources]
+    return replay(scorers, problem.ladders, null, rows, min(count, null.count), problem.executor)
 
 
 def _beyond_null(problem: Problem, first: Evidence, least: float, top: np.ndarray) -> Finding | None:
@@ -75,7 +82,8 @@ def _beyond_null(problem: Problem, first: Evidence, least: float, top: np.ndarra
             return None
     # The class itself fattens the tails and correlations of the first null, so that is fitted again without it.
     positives = _excess_rows(first, terms)
-    evidence = _evidence(problem, problem.null.without(positives), int((~positives).sum()))
+    samples = _replay(problem, problem.null.without(positives), *_sample_plan(problem))
+    evidence = Evidence.against_null(problem.levels, samples, int((~positives).sum()))
     guided, limits = replace(evidence, doubted=doubted), problem.limits
     sought = _count(problem, guided, terms, rough)
     if doubted is not None:  # the null cannot rule out that the rest of the top belongs to the class

@@ -21,6 +21,7 @@ from rulemine.scorers.table.space import (
 
 REFERENCE_ROWS = 512
 SEARCH_DEPTHS = (20, 60, 200)  # neighbour counts are rounded up to these, so that variations share a search
+FEW_IDENTICAL = 10  # rows, which are not worth a warning
 REACH_FLOOR = 0.01  # of the mean reach: keeps the density of identical rows finite
 
 
@@ -39,11 +40,11 @@ class _NeighborFamily(Family):
 
     def warnings(self, state: State) -> list[str]:
         identical = state["reference"]["identical"]
-        if identical <= self.settings["neighbors"]:
+        if identical <= max(self.settings["neighbors"], FEW_IDENTICAL):
             return []
         return [
-            f"At least {identical} rows look identical to the scorers that compare a row with its most similar rows. "
-            "Such rows vouch for each other, so these scorers may take them for ordinary."
+            f"At least {identical} unusual rows look identical to the scorers that compare a row with its most similar "
+            "rows. Such rows vouch for each other, so these scorers may take them for ordinary."
         ]
 
     def _count(self, reference: State) -> int:
@@ -107,7 +108,11 @@ def _fit_reference(view: TableView, seed: int, trim: float, decorrelate: bool) -
 
 
 def _most_identical(view: TableView, seed: int) -> int:
-    return int(np.unique(view.shared(sample_points, seed), axis=0, return_counts=True)[1].max())
+    """The largest group of identical rows in the remotest fifth; ordinary rows may vouch for each other."""
+    points = view.shared(sample_points, seed)
+    remoteness = np.abs(points).sum(axis=1, dtype=float)
+    remote = points[remoteness > np.quantile(remoteness, 0.8)]
+    return int(np.unique(remote, axis=0, return_counts=True)[1].max(initial=0))
 
 
 def _search(view: TableView, reference: State, distance: int, depth: int) -> tuple[np.ndarray, np.ndarray]:
