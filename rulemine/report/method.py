@@ -8,6 +8,8 @@ import pandas as pd
 from rulemine.report.figures import cuts, evidence
 from rulemine.results.wording import Words
 
+_PERCENT = r"(\d+)%"
+_DESCRIBED = 12  # the heaviest scorers; the lighter ones are grouped like the dropped
 _GRID = 4  # the orders and the numbers of conjunctions that are shown, besides the plan's own
 
 
@@ -21,8 +23,10 @@ def method(words: Words) -> dict[str, Any]:
         "ranking": int((scorers["weight"] > 0).sum()),
         "kept": [
             row | {"description": words.description(row["name"]), "reason": _reason(row["reason"])}
-            for row in kept.to_dict("records")
+            for row in kept.head(_DESCRIBED).to_dict("records")
         ],
+        "selected": len(kept),
+        "lighter": _by_reason(kept.iloc[_DESCRIBED:]),
         "dropped": _by_reason(dropped),
         "overlaps": [evidence.overlap(pair) for pair in pairs],
         "ranks": cuts.rank_plot(words, unlike) if len(unlike) == 2 else None,
@@ -37,7 +41,12 @@ def _reason(text: str) -> str:
 
 
 def _by_reason(scorers: pd.DataFrame) -> list[dict[str, Any]]:
-    groups = [{"reason": _reason(str(r)), "names": own.tolist()} for r, own in scorers.groupby("reason")["name"]]
+    """Reasons that differ only in a percentage make one group, which gives their range."""
+    groups = []
+    for reason, own in scorers.groupby(scorers["reason"].str.replace(_PERCENT, "0%", n=1, regex=True)):
+        shares = sorted(int(found[1]) for text in own["reason"] if (found := re.search(_PERCENT, text))) or [0]
+        span = f"{shares[0]}%" if shares[0] == shares[-1] else f"{shares[0]}% to {shares[-1]}%"
+        groups.append({"reason": _reason(str(reason)).replace("0%", span, 1), "names": own["name"].tolist()})
     return sorted(groups, key=lambda group: -len(group["names"]))
 
 

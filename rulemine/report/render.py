@@ -1,5 +1,6 @@
 """A result to report.html and report.pdf."""
 
+import gc
 import io
 import logging
 import os
@@ -24,7 +25,7 @@ def check_templates(spec: Spec, folder: Path) -> None:
 def write_reports(result: Result, staging: Path, formats: list[str]) -> list[str]:
     """Write the reports in `formats`, and return their names. Without Pango the HTML stands in for the PDF."""
     templates, files = Templates(result._spec, result._folder), {}
-    with _hushed():
+    with _hushed(), _without_collection():
         from rulemine.report.view import view  # matplotlib speaks up as it is imported
 
         html = partial(templates.render, view(result))
@@ -43,6 +44,18 @@ def write_reports(result: Result, staging: Path, formats: list[str]) -> list[str
             stacklevel=2,
         )
     return list(files)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Layout makes very many objects that all stay in use; searching them for garbage would add a sixth to the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,10 +10,11 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from rulemine.results.wording import Words, clipped, number, percent
+from rulemine.results.wording import ALMOST_ALL, Words, clipped, number, percent
 
 _SEARCHABLE_ROWS, _SEARCHABLE_BYTES = 25_000, 2_500_000
 _LONGEST_CELL = 200
+_PAGE_WIDTH = 118  # in characters
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,11 @@ class Column:
     title: str
     values: pd.Series
     form: Literal["text", "number", "share"] = "number"
+
+    @property
+    def parts(self) -> list[str]:
+        """The title, cut where it may wrap: after a space or an underscore, and before a capital inside a word."""
+        return re.split(r"(?<=[_ ])|(?<=[a-z])(?=[A-Z])", self.title)
 
 
 def listed_first(words: Words) -> pd.DataFrame:
@@ -67,13 +74,14 @@ def _listed(words: Words, rows: pd.DataFrame, *, wide: bool) -> list[Column]:
     columns = _identity(words, rows, 3 if wide else 1)
     if words.rule:
         columns.append(Column("Lines", rows["terms"].str.replace(";", ", "), "text"))
-    for name in ("confidence", "stability"):
+    for name, most in (("confidence", ALMOST_ALL), ("stability", 1)):
         if name in rows and rows[name].notna().any():
-            columns.append(Column(name.capitalize(), rows[name], "share"))
+            # A confidence is an estimate, so it never reads as certain.
+            columns.append(Column(name.capitalize(), rows[name].clip(upper=most), "share"))
     room = 12 if wide else 3 if words.annotations else 4
     if words.conditions:
         return columns + _measured(words, rows, room)
-    for name in [name for name in rows if name.startswith("column:")][:room]:
+    for name in [name for name in rows.columns if name.startswith("column:")][:room]:
         text = name in words.details["text_columns"]
         columns.append(Column(name.removeprefix("column:"), rows[name], "text" if text else "number"))
     return [*columns, Column("Overall score", rows["score"])]
@@ -92,10 +100,30 @@ def _measured(words: Words, rows: pd.DataFrame, room: int) -> list[Column]:
 
 
 def _as_text(columns: list[Column], longest: int) -> dict[str, Any]:
-    cells = [
-        [percent(v) if c.form == "share" else clipped(number(v), longest) for v in c.values.tolist()] for c in columns
-    ]
-    return {"columns": columns, "rows": list(zip(*cells, strict=True))}
+    cells = [[clipped(text, longest) for text in _cells(column)] for column in columns]
+    return {"columns": columns, "rows": list(zip(*cells, strict=True)), "widths": _widths(columns, cells)}
+
+
+def _cells(column: Column) -> list[str]:
+    """Numbers of like size get the same decimals, so that they line up."""
+    values = column.values.tolist()
+    if column.form == "number":
+        sizes = [abs(v) for v in values if not pd.isna(v) and v]
+        if any(size % 1 for size in sizes) and 0.01 <= max(sizes) < 1000 and min(sizes) >= max(sizes) / 300:
+            decimals = 3 - math.floor(math.log10(max(sizes)))
+            return [number(v) if pd.isna(v) else f"{v:.{decimals}f}" for v in values]
+    return [percent(v) if column.form == "share" else number(v) for v in values]
+
+
+def _widths(columns: list[Column], cells: list[list[str]]) -> list[float]:
+    """Each column's percentage of a page. Where room is short, the widest columns wrap first."""
+    needed = np.array([3 + max(map(len, [*c.parts, *own])) for c, own in zip(columns, cells, strict=True)])
+    cap = next((cap for cap in range(needed.max(), 8, -1) if np.minimum(needed, cap).sum() <= _PAGE_WIDTH), 8)
+    widths = np.minimum(needed, cap)
+    if spare := max(0, _PAGE_WIDTH - widths.sum()):  # it goes to the titles that would wrap
+        wanted = np.maximum([3 + len(c.title) for c in columns] - widths, 0)
+        widths = widths + wanted * min(1, spare / max(1, wanted.sum()))
+    return (100 * widths / widths.sum()).round(2).tolist()
 
 
 def _as_data(column: Column) -> list[Any]:

@@ -12,8 +12,8 @@ from rulemine.results import advice, claims
 from rulemine.results.result import Result
 from rulemine.results.wording import Words, capital, clipped, counted, joined, number, percent
 
-_TOP, _PRINTED = 10, 25
-_PROFILES, _LINE_PLOTS = 4, 6  # each figure costs time, and the report must stay quick
+_TOP, _PRINTED = 10, 20
+_LINE_PLOTS = 8  # each figure costs time, and the report must stay quick
 
 
 def view(result: Result) -> dict[str, Any]:
@@ -59,7 +59,7 @@ def _figures(words: Words, names: list[str]) -> dict[str, Any]:
     if words.conditions:
         first, shown = measurements.top_values(words, names), [measurements.heat_map(words, names)]
         return {"first": first, "objects": shown, "map": measurements.sample_map(words)}
-    leading, *others = words.portrait["columns"][: _PROFILES + 1]
+    leading, *others = words.portrait["columns"][: 5 if len(words.terms) <= 3 else 3]
     shown = [columns.profile(words, column) for column in others]
     return {"first": columns.profile(words, leading), "objects": shown, "map": columns.row_map(words)}
 

@@ -4,6 +4,10 @@ from rulemine.results.claims import chance, missed_targets
 from rulemine.results.wording import Words
 
 _NOT_ABOUT_THE_CONCLUSION = ("rule.json ",)
+_ORDINARY_LINK = (
+    "An ordinary link between columns, such as two dates that usually match, can also make a line. If one looks "
+    "obvious to you, leave out one of its columns and run again."
+)
 _SAID_BY_SHORTFALL = "The number of positives cannot be estimated"
 
 
@@ -28,11 +32,7 @@ def shortfall(words: Words) -> list[str]:
             f"No rule was found that reliably picks more {words.many} than chance would. This one only summarises "
             "the top of the ranking, and its two figures are exact counts of how well it does that."
         ]
-    meaning = {
-        "precision": "More of the list is chance than was asked for",
-        "recall": "The list is less complete than was asked for",
-    }
-    return [f"{meaning[name]}: {name} is {text}." for name, text in missed_targets(words).items()]
+    return [f"The {name} is {text}." for name, text in missed_targets(words).items()]
 
 
 def advice(words: Words) -> list[str]:
@@ -45,7 +45,7 @@ def advice(words: Words) -> list[str]:
             tips.append(f"Confirm each {words.one} by other means before relying on it.")
         if "recall" in missed:
             tips.append("For a fuller list, accept a lower precision or allow a longer rule.")
-        return [*tips, *(["More samples per condition would help."] if words.conditions else [])]
+        return [*tips, *(["More samples per condition usually help."] if words.conditions else [])]
     if words.conditions:
         return [
             "Check the sample map under “The data” for a mislabelled or outlying sample.",
@@ -74,7 +74,7 @@ def limits(words: Words) -> list[str]:
         unseen = "Differences may be too small to see with these samples." if words.conditions else invisible
         return [f"This does not prove that there is nothing to find. {unseen}"]
     if words.conditions:
-        logs = " Fold changes take the file's values to be log2." * (words.result._spec.data.values == "log")
+        logs = " Fold changes take the file’s values to be log2." * (words.result._spec.data.values == "log")
         return [
             "A difference is not proof of a cause: anything else that differs between the groups of samples, such as "
             f"a batch, shows in the same way. Differences too small to detect are not counted as missed.{logs}"
@@ -88,5 +88,6 @@ def limits(words: Words) -> list[str]:
     )
     return [
         f"Unusual is not proven. {precision}: no labels were used, so nothing shows that these {words.many} are "
-        f"fraud, disease, faults or whatever else is sought. {invisible}"
+        f"fraud, disease, faults or whatever else is sought. {invisible}",
+        *[_ORDINARY_LINK] * any(len(term) > 1 for term in words.terms),
     ]

@@ -10,10 +10,10 @@ def verdict_words(words: Words) -> str:
         return "a signal, but no reliable rule" if words.details["stands_out"] else "nothing beyond chance"
     if words.of_ranking:
         return "a description only, not tested against chance"
-    missed = joined(list(missed_targets(words)))
+    missed = joined([{"precision": "less sure", "recall": "less complete"}[name] for name in missed_targets(words)])
     if words.result.verdict == "targets_met":
         return "the rule meets the targets"
-    return f"the rule misses the target for {missed}" if missed else "the rule narrowly misses a target"
+    return f"the list is {missed} than was asked for" if missed else "the rule narrowly misses a target"
 
 
 def missed_targets(words: Words) -> dict[str, str]:
@@ -23,7 +23,7 @@ def missed_targets(words: Words) -> dict[str, str]:
     missed = {}
     for name in ("precision", "recall"):
         reached, target = (words.rule[name] or {}).get("estimate"), words.summary["targets"][name]
-        if None not in (reached, target) and reached < target:
+        if reached is not None and target is not None and reached < target:
             shown = f"{100 * reached:.4g}%" if target - reached < 0.01 else percent(reached)
             missed[name] = f"{shown}, against a target of {100 * target:g}%"
     return missed
@@ -50,6 +50,8 @@ def headline(words: Words) -> str:
 
 
 def next_step(words: Words) -> str:
+    if not words.rule and words.details["stands_out"]:
+        return "Take the order in ranking.csv only as a hint of where to look."
     if not words.rule:
         return "Do not act on the ranking: it is still written to ranking.csv, but means little."
     where = f"ranking.csv marks {'it' if words.rule['size'] == 1 else 'them'} with in_rule = 1"
@@ -86,10 +88,11 @@ def interval(figure: dict[str, Any] | None) -> str:
 
 def chance(words: Words) -> str:
     """What the result is measured against."""
+    widened = ", allowing for the variation that affects all rows" * (words.summary["null"]["widening"] > 1)
     return {
-        "permutation": "what the same analysis finds after the samples’ conditions are shuffled",
-        "copula": "what made-up data gives when each column has the same values, and each two columns go together "
-        "about as they do here, but no group is hidden",
+        "permutation": f"what the same analysis finds after the samples’ conditions are shuffled{widened}",
+        "copula": "what turns up in made-up data with the same values in each column and similar overall links "
+        "between columns, but no hidden group",
         "shuffle": "what the data gives after each column is shuffled on its own",
         "supplied": "what the same tools gave on the supplied data with nothing to find",
     }[words.summary["null"]["method"]]

@@ -12,7 +12,7 @@ from rulemine.rules.finding import Finding
 from rulemine.rules.predicate import Terms, formula
 from rulemine.spec.files import dump_spec
 
-_MATRIX_SCORERS = 30
+_MATRIX_SCORERS = 20
 
 
 def details(
@@ -47,7 +47,7 @@ def details(
                 "values": run.survey.overcorrelation[np.ix_(shown, shown)],
             },
             "finding": finding and _finding(run, finding),
-            "portrait": portrait(run, masks, order),
+            "portrait": portrait(run, terms, masks, order),
         }
     )
 

@@ -6,7 +6,7 @@ import pandas as pd
 from rulemine.errors import RulemineError, suggest
 from rulemine.results.result import Result
 from rulemine.results.spreadsheet import unguard
-from rulemine.results.wording import Words, counted, fold, joined, number, percent
+from rulemine.results.wording import ALMOST_ALL, Words, counted, fold, joined, number, percent
 from rulemine.rules.predicate import Predicate, number_text
 
 _MOST_SCORERS = 5
@@ -86,7 +86,7 @@ def _measured(words: Words, row: pd.Series) -> list[str]:
         name = condition["name"]
         text = f"{name}: mean {number(row[f'mean:{name}'])}, with a value in {row[f'present:{name}']} of "
         text += counted(condition["samples"], "sample")
-        change = row.get(f"log2_change:{name}", row.get("log2_change"))
+        change = row.get(f"log2_change:{name}", row.get("log2_change", np.nan))
         if place and not pd.isna(change):
             size = fold(abs(change))
             text += f"; log2 change from {words.conditions[0]} {change:+.3g}"
@@ -108,7 +108,8 @@ def _ranked(words: Words, row: pd.Series) -> list[str]:
 def _trust(words: Words, row: pd.Series) -> list[str]:
     lines = []
     if not pd.isna(row["confidence"]):
-        lines.append(f"Confidence: of {words.many} like it, chance does not explain {percent(row['confidence'])}.")
+        share = percent(min(row["confidence"], ALMOST_ALL))
+        lines.append(f"Confidence: of {words.many} like it, chance does not explain an estimated {share}.")
     if not pd.isna(row["stability"]):
         lines.append(f"Stability: it is in the rule in {percent(row['stability'])} of the redraws of the samples.")
     if words.of_ranking:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from rulemine.data.checkable import checkable_columns
 from rulemine.data.dataset import Column, Measurements, Table
 from rulemine.data.moments import moments
 from rulemine.data.view import ConditionsView
 from rulemine.results.analysis import Analysis
+from rulemine.rules.predicate import Terms
 
 _TOP, _SAMPLES, _COLUMNS, _LEVELS, _BINS = 30, 120, 12, 5, 20  # the most that are kept of each
 _ROWS = 20_000  # the most that are looked at in a group; their order is a hash, so the first are a random sample
@@ -17,9 +17,9 @@ _TOP_SHARE = 0.05  # of the ranking, which is portrayed when there is no rule
 _LARGEST = 1e150  # its square is finite
 
 
-def portrait(run: Analysis, masks: np.ndarray, order: np.ndarray) -> dict[str, Any]:
+def portrait(run: Analysis, terms: Terms, masks: np.ndarray, order: np.ndarray) -> dict[str, Any]:
     """The group portrayed is the rule's objects, or without a rule the top of the ranking."""
-    body, view, group = run.dataset.body, run.problem.view, masks.any(0)
+    body, view, group = run.dataset.body, run.problem.view, np.asarray(masks.any(0))
     if not group.any():
         group[order[: max(1, round(_TOP_SHARE * len(order)))]] = True
     top = (order[group[order]] if len(masks) else order)[:_TOP]
@@ -28,8 +28,7 @@ def portrait(run: Analysis, masks: np.ndarray, order: np.ndarray) -> dict[str, A
             assert isinstance(view, ConditionsView)
             own = _measurements(body, view, top) | {"changes": [_changes(view, mask) for mask in masks]}
         else:
-            terms = run.finding.terms if run.finding else []
-            own = _table(body, group, top, [run.problem.sources[source].column for term in terms for source in term])
+            own = _table(body, group, top, [p.name for term in terms for p in term if p.source.startswith("column:")])
     return {"top": run.dataset.ids[top], "group": group.sum()} | own
 
 
@@ -60,15 +59,17 @@ def _measurements(body: Measurements, view: ConditionsView, top: np.ndarray) -> 
 
 
 def _changes(view: ConditionsView, mask: np.ndarray) -> dict[str, Any]:
-    """Of one conjunction's objects: the least log2 change, and how many rise, fall or have no measured change."""
-    present = view.shared(moments).count[:, mask] > 0
-    changes = np.where(present[1:] & present[0], view.shared(checkable_columns).values[:, mask], np.nan)
-    largest = np.fmax.reduce(np.abs(changes))
+    """Of one conjunction's objects: the least log2 span of their means, and how many rise, fall or have no span."""
+    m = view.shared(moments)
+    means = np.where(m.count[:, mask] > 0, m.mean[:, mask], np.nan).astype(float)
+    measured = np.isfinite(means).sum(0) > 1
+    spans = (np.fmax.reduce(means) - np.fmin.reduce(means))[measured]
     return {
-        "least": np.fmin.reduce(largest, initial=np.inf),
-        "unmeasured": np.isnan(largest).sum(),
-        "up": (changes > 0).any(0).sum(),
-        "down": (changes < 0).any(0).sum(),
+        "least": spans.min(initial=np.inf),
+        "typical": np.sort(spans)[len(spans) // 2] if len(spans) else None,
+        "unmeasured": (~measured).sum(),
+        "up": (means[1] > means[0]).sum(),
+        "down": (means[1] < means[0]).sum(),
     }
 
 
@@ -92,7 +93,7 @@ def _map(points: np.ndarray) -> dict[str, Any] | None:
     }
 
 
-def _table(body: Table, group: np.ndarray, top: np.ndarray, tested: list[str | None]) -> dict[str, Any]:
+def _table(body: Table, group: np.ndarray, top: np.ndarray, tested: list[str]) -> dict[str, Any]:
     inside, outside = np.flatnonzero(group)[:_ROWS], np.flatnonzero(~group)[:_ROWS]
     contrast = {c.name: _contrast(c, c.values[inside[:_MAP_ROWS]], c.values[outside[:4000]]) for c in body.columns}
     places = {name: tested.index(name) if name in tested else len(tested) for name in contrast}
@@ -136,12 +137,13 @@ def _contrast(column: Column, inside: np.ndarray, outside: np.ndarray) -> float:
 
 
 def _profile(column: Column, inside: np.ndarray, outside: np.ndarray, top: np.ndarray) -> dict[str, Any]:
-    """Pairs hold the group's figure, then that of the rest. `standing` places the top rows among the rest."""
-    profile = {"name": column.name, "standing": None if column.nominal else _standing(top, outside).round(3)}
+    """Pairs hold the group's figure, then that of the rest."""
+    profile: dict[str, Any] = {"name": column.name}
     if column.levels:
         shares = _level_shares(column, inside, outside)
         seen = np.flatnonzero(shares.any(0))
-        kept = seen[np.argsort((shares[1] - shares[0])[seen], kind="stable")[:_LEVELS]]
+        excess = shares[0] - shares[1]
+        kept = sorted(sorted(seen, key=lambda i: -abs(excess[i]))[:_LEVELS], key=lambda i: -excess[i])
         names = [*column.levels, None]
         return profile | {
             "top": [column.levels[int(code)] if code >= 0 else None for code in top],

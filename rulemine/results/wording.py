@@ -9,6 +9,8 @@ import pandas as pd
 from rulemine.results.result import Result
 from rulemine.rules.predicate import Predicate, number_text
 
+ALMOST_ALL = 0.999  # the most that an estimated share is shown as
+
 _NOUNS = {"conditions": ("row", "rows"), "table": ("row", "rows"), "scores": ("object", "objects")}
 _LARGEST_FOLD = 20  # in log2; beyond it the values are hardly logarithms
 
@@ -50,8 +52,11 @@ def counted(count: float, one: str, many: str | None = None) -> str:
 
 
 def clipped(text: str, most: int) -> str:
-    """Shortened in the middle, since long names often differ only at the end."""
-    return text if len(text) <= most else f"{text[: most - 1 - most // 4]}…{text[len(text) - most // 4 :]}"
+    """Prose loses its end. A name loses its middle, since long names often differ only at the end."""
+    if len(text) <= most:
+        return text
+    tail = 0 if " " in text and "=" not in text else most // 4
+    return f"{text[: most - 1 - tail].rstrip()}…{text[len(text) - tail :]}"
 
 
 def capital(text: str) -> str:
@@ -123,11 +128,12 @@ class Words:
         """How far the objects of a line moved, for measurements under conditions."""
         if not self.conditions:
             return ""
-        changes, (reference, other, *more) = self.portrait["changes"][line], self.conditions
-        parts = [] if more else [f"Higher in {other}: {changes['up']:,}. Lower: {changes['down']:,}."]
+        changes, (_, other, *more) = self.portrait["changes"][line], self.conditions
+        parts = [] if more else [f"Higher in {other}: {changes['up']:,}; lower: {changes['down']:,}."]
         if gaps := changes["unmeasured"]:
-            parts.append(f"No change can be measured for {gaps:,}, for lack of values to compare.")
-        if size := fold(changes["least"] or 0):
-            where = f" between {reference} and some other condition" if more else ""
-            parts.append(f"{'The others' if gaps else 'All'} changed at least {size}{where}.")
+            parts.append(f"With values in one condition only: {gaps:,}.")
+        if least := fold(changes["least"] or 0):
+            typical, where = fold(changes["typical"]), " from their lowest condition to their highest" * bool(more)
+            half = f", and half of them at least {typical}" if typical not in ("", least) else ""
+            parts.append(f"{'The others' if gaps else 'All'} change at least {least}{where}{half}.")
         return " ".join(parts)

@@ -22,7 +22,6 @@ from rulemine.results.wording import clipped
 BLUE, ORANGE, VERMILION, GREEN, PINK = "#0072b2", "#e69f00", "#d55e00", "#009e73", "#cc79a7"
 INK, MUTED, GREY, FAINT = "#1c2733", "#566472", "#aab4be", "#e8ecf0"
 DIVERGING = LinearSegmentedColormap.from_list("", ["#05507d", "#6db3dd", "#ffffff", "#f3ad6b", "#a84300"])
-DIVERGING.set_bad(GREY)
 
 HALF, FULL = 3.45, 7.1  # widths in inches; two halves sit side by side, or stack on a narrow screen
 CHARACTER = 0.058  # the usual width of a tick label's character, in inches
@@ -62,6 +61,7 @@ class Figure:
     caption: str  # how to read it
     source: str  # a data: address
     wide: bool
+    subtitle: str
 
 
 @contextmanager
@@ -77,7 +77,7 @@ def plot(
     x: str,
     y: str,
     *,
-    size: tuple[float, float] = (HALF, 2.45),
+    size: tuple[float, float] = (HALF, 2.25),
     left: float = 0.58,
     bottom: float = 0.4,
     right: float = 0.14,
@@ -97,19 +97,33 @@ def plot(
     return axes
 
 
-def finish(axes: Axes, title: str, caption: str) -> Figure:
+def finish(axes: Axes, title: str, caption: str, subtitle: str = "") -> Figure:
     canvas, text = axes.figure, io.StringIO()
     assert isinstance(canvas, Canvas)
     canvas.savefig(text, format="svg", dpi=200, metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
-    svg = text.getvalue()
-    svg = svg[svg.index("<svg") :].replace("'DejaVu Sans'", _FONTS)
+    svg = _flattened(text.getvalue()).replace("'DejaVu Sans'", _FONTS)
     source = "data:image/svg+xml;base64," + base64.b64encode(svg.encode(errors="replace")).decode()
-    return Figure(title, caption, source, canvas.get_figwidth() > HALF)
+    return Figure(title, caption, source, canvas.get_figwidth() > HALF, subtitle)
+
+
+def _flattened(svg: str) -> str:
+    """Without the groups that only name things: they are most of the elements, and each costs the PDF time."""
+    named: list[bool] = []
+
+    def kept(tag: re.Match[str]) -> str:
+        if tag[0] == "</g>":
+            return "" if named.pop() else tag[0]
+        if tag[0].endswith("/>"):
+            return ""
+        named.append(bool(re.fullmatch(r'<g( id="[^"]*")?>', tag[0])))
+        return "" if named[-1] else tag[0]
+
+    return re.sub(r"\n\s*", " ", re.sub(r"</?g\b[^>]*>", kept, svg[svg.index("<svg") :]))
 
 
 def legend(axes: Axes, handles: Sequence[Any], names: Sequence[str], **options: Any) -> None:
     """In one row above the plot, unless the options say otherwise."""
-    place = {"loc": "lower right", "bbox_to_anchor": (1, 1.01), "ncols": len(names)} | options
+    place: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1.01), "ncols": len(names)} | options
     axes.legend(handles, [label(name, 54 // len(names) if len(names) <= 4 else 13) for name in names], **place)
 
 
@@ -126,6 +140,7 @@ def tick(value: float) -> str:
 
 
 def percent_axis(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
     axis.set_major_formatter(lambda value, _: f"{100 * value:.3g}%")
 
 
@@ -147,7 +162,7 @@ def margin(labels: Sequence[str]) -> float:
 
 def dots(axes: Axes, x: Any, y: Any, colour: Any, size: float, **options: Any) -> Any:
     """Many points go in as one image, which a PDF draws a hundred times faster."""
-    style = {"marker": "o", "markeredgewidth": 0, "rasterized": np.size(x) > 60} | options
+    style: dict[str, Any] = {"marker": "o", "markeredgewidth": 0, "rasterized": np.size(x) > 60} | options
     return axes.plot(x, y, linestyle="", color=colour, markersize=size, **style)[0]
 
 
@@ -159,7 +174,7 @@ def condition_styles(count: int) -> list[tuple[Any, str]]:
 
 def heat(axes: Axes, values: np.ndarray, reach: float, name: str) -> None:
     """Cells from the top left, with their colour scale in the right margin."""
-    mesh = axes.pcolormesh(values, cmap=DIVERGING, vmin=-reach, vmax=reach, rasterized=True)
+    mesh = axes.pcolormesh(values, cmap=DIVERGING.with_extremes(bad=GREY), vmin=-reach, vmax=reach, rasterized=True)
     axes.invert_yaxis()
     axes.spines[:].set_visible(False)
     box = axes.get_position()

@@ -19,13 +19,13 @@ def groups(words: Words) -> list[str]:
 def profile(words: Words, column: dict[str, Any], height: float = 1.9) -> Figure:
     if "levels" in column:
         axes, handles = _bars(column, height)
-        caption = f"Each pair of bars is one value, and shows the share of each group’s {words.many} that have it."
+        caption = "Each pair of bars shows how common one value is in the two groups; those that differ most are drawn."
     else:
         axes, handles = _histogram(words, column, height)
-        caption = "The higher the shape, the more of that group have such a value; the end bars include all beyond."
+        caption = "Taller bars mean more common values; the end bars include all beyond."
         if all(column["quantiles"]):
             inside, outside = (number(quantiles[1], 3) for quantiles in column["quantiles"])
-            caption += f" The typical value is {inside}, against {outside} in the rest."
+            caption += f" The middle value is {inside}, against {outside} in the rest."
     legend(axes, handles, [*groups(words), "The rule’s cut"][: len(handles)])
     if words.portrait["sampled"]:
         caption += f" At most {words.portrait['sampled']:,} of each group were looked at."
@@ -49,13 +49,15 @@ def _bars(column: dict[str, Any], height: float) -> tuple[Axes, list[Any]]:
 def _histogram(words: Words, column: dict[str, Any], height: float) -> tuple[Axes, list[Any]]:
     axes = plot(column["name"], "Share of the group", size=(canvas.HALF, height))
     (inside, outside), edges = column["shares"], column["edges"]
-    rest = axes.stairs(outside, edges, fill=True, color=canvas.GREY, alpha=0.75, linewidth=0)
-    handles: list[Any] = [axes.stairs(inside, edges, fill=True, color=canvas.BLUE, alpha=0.75, linewidth=0), rest]
-    tests = (p for term in words.terms for p in term if p.source == f"column:{column['name']}" and p.op in (">=", "<="))
-    cuts = [
-        axes.axvline(cut, color=canvas.VERMILION, linewidth=1, dashes=(3, 2))
-        for cut in sorted({p.value for p in tests})
-    ]
+    rest = axes.stairs(outside, edges, fill=True, color=canvas.GREY, linewidth=0)
+    listed = axes.stairs(inside, edges, fill=True, facecolor=(canvas.BLUE, 0.5), edgecolor=canvas.BLUE, linewidth=0.9)
+    handles: list[Any] = [listed, rest]
+    tests = [p for term in words.terms for p in term if p.source == f"column:{column['name']}" and p.op in (">=", "<=")]
+    whole = edges[1] - edges[0] == 1 and edges[0] % 1 == 0.5  # a bar for each whole number: cut between the bars
+    places = {
+        (np.ceil(p.value) - 0.5 if p.op == ">=" else np.floor(p.value) + 0.5) if whole else p.value for p in tests
+    }
+    cuts = [axes.axvline(place, color=canvas.VERMILION, linewidth=1, dashes=(3, 2)) for place in sorted(places)]
     axes.grid(axis="y")
     canvas.percent_axis(axes.yaxis)
     return axes, handles + cuts[:1]
@@ -71,6 +73,6 @@ def row_map(words: Words) -> Figure | None:
     some = "" if len(x) == words.summary["objects"] else f" of a random {len(x):,}"
     caption = (
         f"Each dot is one {words.one}{some}, placed by its standing in {found['features']} numeric or ordered "
-        "columns, so that alike ones lie close (principal components). Blue dots that gather are alike in these columns."
+        "columns, so that alike ones lie close (principal components). Look for where the blue dots gather."
     )
     return finish(axes, f"Map of the {words.many}", caption)

@@ -29,7 +29,7 @@ class _Scale:
 def line_plot(words: Words, place: int, met: np.ndarray) -> Figure:
     """A conjunction's two most selective tests; a lone test is set against the change, or else the overall rank."""
     ranking, term = words.result.ranking, words.terms[place]
-    scales = [_tested(words, predicate, f"test {'AB'[i]}") for i, predicate in enumerate(term[:2])]
+    scales = [_tested(words, predicate, met, f"test {'AB'[i]}") for i, predicate in enumerate(term[:2])]
     if len(scales) == 1 and "log2_change" in ranking and term[0].source != "column:log2_change":
         scales.append(_Scale(f"log2 change to {words.conditions[1]}", ranking["log2_change"].to_numpy(float)))
     elif len(scales) == 1:
@@ -43,13 +43,16 @@ def line_plot(words: Words, place: int, met: np.ndarray) -> Figure:
 
 def rank_plot(words: Words, names: list[str]) -> Figure:
     ranking = words.result.ranking
-    x, y = (_Scale(f"Place by {name}", _places(ranking[f"scorer:{name}"]), ranked=True) for name in names)
+    x, y = (
+        _Scale(f"Place by the {nth} scorer", _places(ranking[f"scorer:{name}"]), ranked=True)
+        for nth, name in zip(("first", "second"), names, strict=True)
+    )
     axes, note = _scatter(words, x, y, ranking["in_rule"].to_numpy(bool), "On the list")
     caption = (
         f"Each dot is one {words.one}, placed by two scorers, with the best at the bottom left. A class shows as a "
         f"crowd in that corner, which both scorers put first even where they disagree on its order.{note}"
     )
-    return finish(axes, "Two scorers’ rankings", caption)
+    return finish(axes, "Two scorers’ rankings", caption, " and ".join(names))
 
 
 def _places(scores: pd.Series) -> np.ndarray:
@@ -57,7 +60,7 @@ def _places(scores: pd.Series) -> np.ndarray:
     return scores.rank(method="max", ascending=False).to_numpy()
 
 
-def _tested(words: Words, predicate: Predicate, test: str) -> _Scale:
+def _tested(words: Words, predicate: Predicate, met: np.ndarray, test: str) -> _Scale:
     values = words.result.ranking[predicate.source]
     if predicate.source.startswith("scorer:"):
         return _Scale(f"Place on {test} (1 is best)", _places(values), True, passing=[(0.1, predicate.top + 0.5)])
@@ -71,11 +74,12 @@ def _tested(words: Words, predicate: Predicate, test: str) -> _Scale:
         passing = [(i - 0.5, i + 0.5) for i in np.flatnonzero(predicate.holds(distinct)).tolist()]
         places = np.where(values.isna(), np.nan, np.searchsorted(distinct, values))
         return _Scale(name, places, levels=[number(value) for value in distinct], passing=passing)
-    low, high = np.nanquantile(values, [0.002, 0.998], method="nearest")
-    inside = values[predicate.holds(values.to_numpy())].quantile([0.1, 0.9], interpolation="nearest")
-    places = values.clip(min(low, predicate.value, inside.min()), max(high, predicate.value, inside.max()))
     passing = [(predicate.value, np.inf) if predicate.op == ">=" else (-np.inf, predicate.value)]
-    return _Scale(name, places.clip(-1e150, 1e150).to_numpy(float), passing=passing)
+    # Far-off values would squeeze the line's own objects into a sliver.
+    own = [predicate.value, *np.quantile(values[met], [0.02, 0.98], method="nearest")]
+    reach = 1.5 * (max(own) - min(own)) or np.inf
+    near = values.where(values.between(min(own) - reach, max(own) + reach)).clip(-1e150, 1e150)
+    return _Scale(name, near.to_numpy(float), passing=passing)
 
 
 def _named(name: str, values: pd.Series, wanted: list[str]) -> _Scale:
@@ -115,9 +119,8 @@ def _scatter(words: Words, x: _Scale, y: _Scale, chosen: np.ndarray, name: str) 
         legend(axes, handles[::-1], [name, "The rest"], markerscale=2)
     notes = {
         " Dots with the same value are spread out to be seen.": x.levels or y.levels,
-        " Extreme values are drawn at the edge.": any(s.passing and not (s.ranked or s.levels) for s in (x, y)),
         f" At most {_DOTS:,} of each colour are drawn.": thinned,
-        f" Not drawn, for lack of a value: {words.count(int((~known).sum()))}.": not known.all(),
+        f" Off the scale or without a value: {words.count(int((~known).sum()))}.": not known.all(),
     }
     return axes, "".join(note for note, applies in notes.items() if applies)
 

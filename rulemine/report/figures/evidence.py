@@ -49,7 +49,7 @@ def overlap(pair: dict[str, Any]) -> Figure:
         "Where the blue line is above the band (90% of the null samples), the two scorers agree more than they do "
         "when there is nothing to find. The dotted line is the hypergeometric mean."
     )
-    return finish(axes, "Overlap of {} and {}".format(*pair["names"]), caption)
+    return finish(axes, "Overlap of two scorers’ top lists", caption, " and ".join(pair["names"]))
 
 
 def overcorrelation(words: Words) -> Figure | None:
@@ -57,7 +57,7 @@ def overcorrelation(words: Words) -> Figure | None:
     values, count = np.array(matrix["values"], float), len(matrix["names"])
     if count < 2:
         return None
-    names = [f"{label(name, 48)}  {i}" for i, name in enumerate(matrix["names"], 1)]
+    names = [f"{label(name, 52)} · {i}" for i, name in enumerate(matrix["names"], 1)]
     left, side = canvas.margin(names), max(1.6, 0.135 * count)
     right = max(0.75, canvas.FULL - left - 1.35 * side)
     axes = plot("Scorer, by its number", "Scorer", size=(canvas.FULL, side + 0.46), left=left, right=right, top=0.06)

@@ -12,6 +12,7 @@ from rulemine.results.wording import Words
 _TOP = 10
 _COLOURED = 3  # the most conditions that can share a row of dots
 _NAMED = 12  # the most conditions that are named along an axis or in a legend
+_SLANTED: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
 _UNITS = {"log": "Value in the data file", "counts": "Count", "intensity": "Intensity"}
 
 
@@ -28,11 +29,11 @@ def top_values(words: Words, names: list[str]) -> Figure:
         caption = f"Each line joins one {words.one}’s means, and each dot is a sample. A flat line is no change."
     if scale != "log" and (values > 0).any():
         canvas.log_axis(axes, which, values[values > 0].min(), np.nanmax(values))
-    return finish(axes, f"The top {words.count(len(values))}, as measured", caption + _sampled(words))
+    return finish(axes, f"The top {words.count(len(values))}, as measured", caption + _picked(words) + _sampled(words))
 
 
 def _rows_of_dots(words: Words, names: list[str], values: np.ndarray, labels: np.ndarray, unit: str) -> Axes:
-    names, count = [label(name, 17) for name in names], len(words.conditions)
+    names, count = [label(name, 19) for name in names], len(words.conditions)
     axes = plot(unit, words.one.capitalize(), size=(canvas.HALF, 2.15), left=canvas.margin(names), top=0.2)
     handles, size = [], 3.6 if len(labels) <= 16 else 2.6
     for place, (colour, marker) in enumerate(canvas.condition_styles(count)):
@@ -59,9 +60,6 @@ def _lines(words: Words, values: np.ndarray, labels: np.ndarray, unit: str) -> A
     return axes
 
 
-_SLANTED: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
-
-
 def heat_map(words: Words, names: list[str]) -> Figure:
     values, labels = np.array(words.portrait["heat"], float), np.array(words.portrait["labels"])
     names, present = [label(name, 34) for name in names], np.unique(labels)
@@ -81,9 +79,11 @@ def heat_map(words: Words, names: list[str]) -> Figure:
     caption = (
         f"Each row is one {words.one} and each column one sample, after preparation. Orange is above that "
         f"{words.one}’s own mean, blue is below it{', and grey is a gap' * bool(np.isnan(values).any())}. "
-        "A real difference shows as a change of colour at a vertical line."
+        "A difference between conditions shows as a change of colour at a vertical line."
     )
-    return finish(axes, f"The top {words.count(len(names))}, sample by sample", caption + _sampled(words))
+    return finish(
+        axes, f"The top {words.count(len(names))}, sample by sample", caption + _picked(words) + _sampled(words)
+    )
 
 
 def sample_map(words: Words) -> Figure | None:
@@ -116,6 +116,10 @@ def sample_map(words: Words) -> Figure | None:
 def map_axes(found: dict[str, Any]) -> tuple[str, str]:
     first, second = found["explained"]
     return f"Main direction ({first:.0%} of the variation)", f"Second direction ({second:.0%})"
+
+
+def _picked(words: Words) -> str:
+    return "" if words.rule else " These were picked as the best, so they would seem to differ even in pure noise."
 
 
 def _sampled(words: Words) -> str:

@@ -1,0 +1,159 @@
+import base64
+import json
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+from rulemine import Result
+from rulemine.report import tables
+from rulemine.results.wording import Words
+from tests.planted import claims, genes
+from tests.report.pages import MARKUP, counts, html_of, page_of, result_of
+
+WITH_RULE = ["genes", "claims", "claims by scorers", "scores", "two groups"]
+EVERY = [*WITH_RULE, "doses", "of ranking", "too strict", "noise", "noise table"]
+
+
+def saved_ranking(name, folder):
+    result_of(name).save(folder)
+    return pd.read_csv(folder / "ranking.csv", dtype={"id": str, "terms": str}).fillna({"terms": ""})
+
+
+@pytest.mark.parametrize("name", WITH_RULE)
+def test_counts_equal_those_of_the_csv(name, tmp_path):
+    ranking, page = saved_ranking(name, tmp_path), page_of(name)
+    listed, met = (
+        ranking[ranking["in_rule"] == 1],
+        ranking["terms"].str.get_dummies(";").drop(columns="", errors="ignore"),
+    )
+    assert counts(page.one(".headline").text)[:2] == [len(listed), len(ranking)]
+    assert [counts(cell.text)[0] for cell in page.all(".count")] == [met[str(i + 1)].sum() for i in range(met.shape[1])]
+    for place, line in enumerate(page.all(".line"), 1):
+        size, only = met[str(place)].sum(), (ranking["terms"] == str(place)).sum()
+        assert counts(line.one("h3").text) == [place, size, only][: 3 if met.shape[1] > 1 else 2]
+        assert counts(line.rows[-1][-1]) == [size]
+    assert [row[1] for row in page.one("#top-table").rows] == listed["id"].head(10).tolist()
+    rows = json.loads(page.one("#object-data").raw)["rows"]
+    assert {row[2]: (row[0], row[1]) for row in rows} == {r.id: (r.in_rule, r.rank) for r in ranking.itertuples()}
+
+
+@pytest.mark.parametrize("name", ["genes", "claims by scorers"])
+def test_every_scorer_of_the_csv_is_listed_as_kept_or_dropped(name):
+    scorers, page = result_of(name).scorers, page_of(name)
+
+    def named(*tables):
+        return {n for id in tables for t in page.all(id) for code in t.all("code") for n in code.text.split("; ")}
+
+    assert named("#kept", "#lighter") == set(scorers["name"][scorers["selected"] == 1])
+    assert named("#dropped") == set(scorers["name"][scorers["selected"] == 0])
+
+
+def test_the_top_table_holds_the_files_own_values():
+    table, frame = page_of("genes").one("#top-table"), genes().frame.set_index("id")
+    for _, id, symbol, mean_a, mean_b, *_ in table.rows:
+        assert symbol == frame.loc[id, "symbol"]
+        means = [frame.loc[id].filter(regex=f"^{condition}_").mean() for condition in "ab"]
+        assert [float(mean_a), float(mean_b)] == pytest.approx(means, abs=0.006)
+
+    table, frame = page_of("claims").one("#top-table"), claims().frame.set_index("id")
+    shown = pd.DataFrame(table.rows, columns=[title.text for title in table.all("th")]).set_index("Row")
+    numeric = [name for name in shown if name in frame.select_dtypes("number") and name != "age"]
+    assert numeric
+    for name in numeric:
+        values = pd.to_numeric(shown[name], errors="coerce").tolist()
+        assert values == pytest.approx(frame.loc[shown.index, name].tolist(), rel=2e-3, nan_ok=True)
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_nothing_before_the_method_needs_statistics(name):
+    page = page_of(name)
+    parts = [part.text for id in ("#summary", "#rule", "#lengths", "#objects", "#data") for part in page.all(id)]
+    codes = [code for code in result_of(name).scorers["name"] if "(" in code or code in ("anova", "empirical_bayes")]
+    assert len(parts) >= 3
+    for text in parts:
+        assert not re.search(r"[Ͱ-Ͽ]|copula|scorer:|column:|\bnan\b|\bNone\b", text)
+        assert [code for code in codes if code in text] == []
+
+
+@pytest.mark.parametrize("name", [*EVERY, "markup"])
+def test_the_page_is_self_contained_and_every_figure_is_explained(name):
+    page = page_of(name)
+    addresses = [e.attributes[key] for e in page.all("*") for key in ("src", "href") if key in e.attributes]
+    assert {address for address in addresses if not address.startswith("data:")} == {
+        f"#{section.attributes['id']}" for section in page.all("section")
+    }
+    assert not re.search(r"url\(|@import", page.one("style").raw)
+    figures = page.all("figure")
+    assert len(figures) >= 3
+    assert len(page.all("figcaption")) + html_of(name).count("In the plot:") == len(figures)
+    for figure in figures:
+        svg = ElementTree.fromstring(base64.b64decode(figure.one("img").attributes["src"].partition(",")[2]))
+        texts = svg.findall(".//{*}text")
+        assert any("rotate(-90" in text.get("transform") and text.text.strip() for text in texts)  # an axis's name
+        assert not svg.findall(".//{*}script") + svg.findall(".//{*}img")
+
+
+def test_markup_stays_text():
+    page = page_of("markup")
+    assert page.one("title").text == page.one("h1").text == page.one(".notes").text == MARKUP
+    assert MARKUP in page.one(".byline").text
+    assert f"{MARKUP}1" in [title.text for title in page.one("#top-table").all("th")]
+    assert json.loads(page.one("#object-data").raw)["rows"][0][2] == result_of("markup").ranking["id"][0]
+    assert (len(page.all("script")), page.all("i")) == (2, [])
+    assert not any("onerror" in element.attributes for element in page.all("*"))
+
+
+def test_a_table_report_says_what_precision_does_not_mean():
+    text = page_of("claims").one("#summary").text
+    assert "only means “not explained by chance”" in text
+    assert "nothing shows that these rows are fraud" in text
+    assert "no more frequent than chance predicts stays invisible" in text
+    assert all(sentence in text for sentence in result_of("claims")._details["left_out"])
+
+
+def test_a_description_of_the_ranking_claims_nothing_about_chance():
+    text = page_of("of ranking").one("#summary").text
+    assert "it is not shown to beat chance" in text
+    assert "Chance alone would give" not in text
+    assert "beyond chance" not in text
+
+
+def test_a_missed_target_is_stated_with_what_to_try():
+    page = page_of("too strict")
+    assert result_of("too strict").verdict == "best_effort"
+    assert re.search(r"against a target of 9.*What to try:", page.one(".cautions").text)
+
+
+@pytest.mark.parametrize("name", ["noise", "noise table"])
+def test_no_signal_says_why_and_presents_no_finding(name):
+    page = page_of(name)
+    assert result_of(name).verdict == "no_signal"
+    for phrase in ("Why there is no rule", "What to try", "these are not findings", "does not prove"):
+        assert phrase in page.one("#summary").text
+    assert page.all("#rule") + page.all("#lengths") + page.all("#plan") == []
+
+
+@pytest.mark.parametrize(("name", "method"), [("genes", "calibrated"), ("too strict", "paper")])
+def test_the_selection_method_is_named(name, method):
+    assert f"The selection method was {method}" in page_of(name).one("#scorers").text
+
+
+def test_a_long_ranking_is_cut_to_size_and_keeps_the_list():
+    result = result_of("genes")
+    ranking = pd.concat([result.ranking] * 100, ignore_index=True).assign(symbol="é" * 500)
+    words = Words(replace(result, ranking=ranking.assign(in_rule=(ranking.index >= len(ranking) - 50).astype(int))))
+    table = tables.object_table(words, tables.listed_first(words), 5)
+    rows = json.loads(table["data"])["rows"]
+    assert len(table["data"]) < 3e6
+    assert 50 < len(rows) == table["searchable"] < len(ranking)
+    assert sum(row[0] for row in rows) == 50
+
+
+def test_saved_files_give_the_same_report(cli, tmp_path):
+    result_of("claims").save(tmp_path)
+    assert "report.html" in cli("report", tmp_path, "--format", "html").text
+    assert (tmp_path / "report.html").read_text(encoding="utf-8") == html_of("claims")
+    assert Result.load(tmp_path).verdict == result_of("claims").verdict
