@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from time import perf_counter
 from typing import Annotated
 
 import typer
@@ -80,9 +81,10 @@ def init(data: DataFile, kind: Annotated[str | None, Option(help="conditions, ta
 @app.command()
 def check(spec: SpecFile, jobs: Jobs = None) -> None:
     """Validate a spec and its data; show what was read, the pool and the expected time."""
+    started = perf_counter()
     from rulemine.commands import check_spec
 
-    print(check_spec(spec, jobs))
+    print(check_spec(spec, jobs, started))
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """What the commands do between their arguments and their text. Warnings go through the `warnings` module."""
 
 import json
+import os
 import tomllib
 import warnings
 from pathlib import Path
@@ -10,13 +11,14 @@ import psutil
 
 from rulemine.bundled import bundled
 from rulemine.data.dataset import Table
+from rulemine.data.reading import locate
 from rulemine.errors import RulemineError, listing
 from rulemine.execution import Progress, default_jobs, executor
 from rulemine.forecast import expected_seconds
 from rulemine.memory import check_memory, memory_needed
 from rulemine.pipeline import read_job, run
 from rulemine.pool.schema import scorers_schema
-from rulemine.results.folder import check_writable, finish, replacing, replacing_file
+from rulemine.results.folder import FILES, check_writable, finish, replacing, replacing_file
 from rulemine.results.result import Result, write_files
 from rulemine.results.spreadsheet import write_csv
 from rulemine.results.summary import summary_text
@@ -31,6 +33,9 @@ def run_spec(
     check_writable(out)
     with executor(jobs, scheduler, progress) as workers:
         job = read_job(spec)
+        for name in job.dataset.inputs:
+            if (path := locate(job.folder, name).resolve()).parent == out.resolve() and path.name in FILES:
+                raise RulemineError(f"--out {out} would overwrite the input {name}. Choose another folder.")
         if wanted:
             from rulemine.report.render import check_templates
 
@@ -75,10 +80,9 @@ def write_example(name: str, out: Path) -> Path:
     return out / specs[name].name
 
 
-def check_spec(spec: Path, jobs: int | None) -> str:
-    start, jobs = perf_counter(), jobs or default_jobs()
-    job = read_job(spec)
-    reading = perf_counter() - start
+def check_spec(spec: Path, jobs: int | None, started: float) -> str:
+    job, jobs = read_job(spec), jobs or default_jobs()
+    starting = perf_counter() - started
     check_memory(job.spec, job.setup, job.pool, jobs)
     dataset, body = job.dataset, job.dataset.body
     lines = [f"{spec} is valid: {len(dataset.ids):,} objects of kind {job.spec.data.kind}.", "", "Read"]
@@ -89,16 +93,17 @@ def check_spec(spec: Path, jobs: int | None) -> str:
     for title, items in (sections | {f"Pool of {len(job.pool):,} scorers": [s.name for s in job.pool]}).items():
         lines += ["", title, *(f"  {item}" for item in items)] if items else []
     memory = psutil.Process().memory_info().rss + memory_needed(job.spec, job.setup, job.pool, jobs)
-    seconds = expected_seconds(job, jobs, reading)
+    seconds = expected_seconds(job, jobs, starting)
     lines += ["", f"Expected time: about {seconds:.0f} s with --jobs {jobs}, without the reports"]
     _warn([*dataset.warnings, *job.setup.warnings, *job.setup.null.warnings])
     return "\n".join([*lines, f"Expected memory: about {memory / 1e9:.1f} GB"])
 
 
 def apply_rule(rule: Path, data: Path, out: Path) -> str:
-    if out.resolve() in (rule.resolve(), data.resolve()):
-        raise RulemineError(f"--out {out} would overwrite an input. Choose another file.")
-    finish(rule if rule.is_dir() else rule.parent)
+    folder = rule if os.path.isdir(rule) else rule.parent
+    if os.path.realpath(out) in map(os.path.realpath, [rule, data, *(folder / name for name in FILES)]):
+        raise RulemineError(f"--out {out} would overwrite an input or a file of the run. Choose another file.")
+    finish(folder)
     table = Rule.load(rule).apply(data)
     with replacing_file(out) as staged:
         write_csv(table, staged)

@@ -5,6 +5,13 @@ from contextlib import suppress
 from typing import Any
 
 from numba import njit
+from numba.core.caching import FunctionCache
+
+
+class _Cache(FunctionCache):
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # a full disk is no reason to stop
+            super().save_overload(signature, compiled)
 
 
 def kernel(function: Callable[..., Any] | None = None, *, reassociate: bool = False) -> Any:
@@ -16,5 +23,5 @@ def kernel(function: Callable[..., Any] | None = None, *, reassociate: bool = Fa
         return lambda decorated: kernel(decorated, reassociate=reassociate)
     compiled = njit(nogil=True, error_model="numpy", fastmath={"reassoc"} if reassociate else False)(function)
     with suppress(RuntimeError):  # a read-only install without a home folder compiles on every run
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return compiled

@@ -1,10 +1,11 @@
 """How long a job will take on this machine, from a rehearsal: the real pipeline on fewer rows and null samples."""
 
-import io
-from collections import Counter
+import os
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -15,15 +16,16 @@ from rulemine.data.dataset import Measurements
 from rulemine.execution import Executor, Task, default_jobs, executor
 from rulemine.kinds import set_up
 from rulemine.pipeline import Job, run
+from rulemine.results.spreadsheet import write_csv
 
 SURVEY = "Scoring null samples"  # the stage whose work is proportional to the surveyed rows
 
 _ROWS = (2_000, 10_000)  # rehearsed, for the largest pools and for ordinary ones
 _SCORES = 500_000
 _TASKS = 3  # of each stage
-_START_SECONDS = 1.5  # importing the libraries and loading the kernels
+_LOADING_SECONDS = 0.7  # for the kernels that were compiled earlier
 _GROWTH = 0.8  # the other stages grow as this power of the rows, because their null samples stop growing
-_THREAD_GAIN = 0.7  # of each further thread, relative to the first
+_THREAD_GAIN = 0.5  # of each further thread, relative to the first
 
 
 @dataclass
@@ -33,7 +35,7 @@ class Rehearsal:
     tasks: int | None = _TASKS
     compiling: TimingListener = field(default_factory=TimingListener)
     spent: float = 0.0
-    stages: Counter[str] = field(default_factory=Counter)  # the seconds that each would take in full, on one thread
+    stages: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # seconds in full, on one thread
     _each: float = 0.0
 
     def clock(self) -> float:
@@ -45,15 +47,16 @@ class Rehearsal:
         for index in range(count)[: self.tasks]:
             results.append(task(shared, index))
             marks.append(self.clock())
-        self.spent, self._each = self.spent + marks[-1] - marks[0], min(np.diff(marks), default=0)
+        self.spent += marks[-1] - marks[0]
+        self._each = float(np.diff(marks)[-2:].mean())  # the first task is slowed by cold caches
         return islice(cycle(results), count)
 
     def progress(self, stage: str, done: int, count: int) -> None:
-        self.stages[stage] += self._each  # type: ignore[assignment]
+        self.stages[stage] += self._each
 
 
-def expected_seconds(job: Job, jobs: int, reading: float = 0.0) -> float:
-    """The time of a run without reports, given the seconds that `reading` the job took."""
+def expected_seconds(job: Job, jobs: int, starting: float = 0.0) -> float:
+    """The time of a run without reports, given the seconds that `starting` up and reading the job took."""
     supplied = job.spec.null.path is not None  # such samples have a size of their own, and are rehearsed in full
     small = job if supplied else _fewer_rows(job, int(np.clip(_SCORES // len(job.pool), *_ROWS)))
     rehearsal = Rehearsal(None if supplied else _TASKS)
@@ -62,14 +65,14 @@ def expected_seconds(job: Job, jobs: int, reading: float = 0.0) -> float:
         ranking = run(small, Executor(rehearsal.results, progress=rehearsal.progress)).ranking
         serial = rehearsal.clock() - start - rehearsal.spent
     start, written = perf_counter(), ranking.head(_ROWS[0])
-    written.to_csv(io.StringIO())
+    write_csv(written, Path(os.devnull))
     writing = (perf_counter() - start) * job.setup.view.size / len(written)
 
     growth = (job.setup.view.size / small.setup.view.size) ** _GROWTH
     survey = rehearsal.stages.pop(SURVEY, 0) * job.surveyed.size / small.surveyed.size
     threads = 1 + _THREAD_GAIN * (min(jobs, default_jobs()) - 1)
-    parallel = (survey + growth * rehearsal.stages.total()) / threads
-    return _START_SECONDS + reading + growth * serial + parallel + writing
+    parallel = (survey + growth * sum(rehearsal.stages.values())) / threads
+    return starting + _LOADING_SECONDS + growth * serial + parallel + writing
 
 
 def _fewer_rows(job: Job, count: int) -> Job:

@@ -43,6 +43,6 @@ def family_named(name: str) -> type[Family]:
         family = installed[name].load()
     except (ImportError, AttributeError) as error:
         raise RulemineError(f"The installed family '{name}' cannot be loaded: {error}") from error
-    if getattr(family, "name", name) != name:  # a saved rule could not find it again
+    if register(family).name != name:  # a saved rule could not find it again
         raise RulemineError(f"The entry point '{name}' must have its family's name, '{family.name}'.")
-    return register(family)
+    return family

@@ -56,10 +56,13 @@ class Result:
         details = read_stored(folder / "details.json", FORMAT, ("text_columns",))
         try:
             ranking = read_csv(folder / "ranking.csv", details["text_columns"])
+            ranking = ranking.sort_values("rank", ignore_index=True)  # it may have been sorted in a spreadsheet
             scorers = read_csv(folder / "scorers.csv", ["name", "family", "reason"])
             if (len(ranking), ranking["in_rule"].sum()) != (summary["objects"], (summary["rule"] or {}).get("size", 0)):
                 raise ValueError("ranking.csv does not match result.json")
-        except (OSError, ValueError, KeyError) as error:
+            if abs(scorers["weight"].sum() - 1) > 1e-3:
+                raise ValueError("the weights in scorers.csv do not sum to 1")
+        except (OSError, ValueError, KeyError, TypeError) as error:
             raise RulemineError(
                 f"The result in {folder} is incomplete or was edited ({error}). Run the spec again."
             ) from None

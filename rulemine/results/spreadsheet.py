@@ -8,36 +8,51 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 _FORMULA = r"'*(?![-+]?\d*\.?\d*$)\s*[-=+@\t\r]"
-_GUARDED = re.compile(f"^'(?={_FORMULA})")
-_UNGUARDED = re.compile(f"^(?={_FORMULA})")
+_GUARDED = re.compile(f"'(?={_FORMULA})")
+_UNGUARDED = re.compile(_FORMULA)
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_BATCH_CELLS = 200_000
 
 
 def unguard(text: str) -> str:
-    return _GUARDED.sub("", text)
+    return text[1:] if _GUARDED.match(text) else text
+
+
+def _guard(text: str) -> str:
+    return f"'{text}" if _UNGUARDED.match(text) else text
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    guarded = _with_text_changed(
-        frame, [name for name in frame if not pd.api.types.is_numeric_dtype(frame[name])], _UNGUARDED, "'"
-    )
-    guarded.rename(columns=lambda name: _UNGUARDED.sub("'", name)).to_csv(path, index=False, lineterminator="\n")
+    """`DataFrame.to_csv` takes twice as long, and leaves a carriage return unquoted."""
+    columns, step = [frame[name].to_numpy() for name in frame], 1 + _BATCH_CELLS // frame.shape[1]
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        file.write(",".join(map(_text_cell, frame.columns)) + "\n")
+        for start in range(0, len(frame), step):
+            rows = zip(*(_cells(values[start : start + step]) for values in columns), strict=True)
+            file.write("\n".join(map(",".join, rows)) + "\n")
+
+
+def _cells(values: np.ndarray) -> list[str]:
+    codes, distinct = pd.factorize(values)  # a gap has the code -1
+    spelled = map(_text_cell if values.dtype == object else repr, distinct.tolist())
+    return np.array([*spelled, ""], object)[codes].tolist()
+
+
+def _text_cell(text: str) -> str:
+    text = _guard(text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def read_csv(path: Path, text_columns: Collection[str]) -> pd.DataFrame:
     """A file from `write_csv`. An empty cell is a gap, except in `id` and `terms`."""
-    text = {_UNGUARDED.sub("'", name): str for name in text_columns}
-    frame = pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    text = {_guard(name): str for name in text_columns}
+    frame = pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""])
     frame = frame.rename(columns=unguard).fillna({"id": "", "terms": ""})
-    return _with_text_changed(frame, text_columns, _GUARDED, "")
-
-
-def _with_text_changed(frame: pd.DataFrame, names: Collection[str], pattern: re.Pattern[str], new: str) -> pd.DataFrame:
-    frame = frame.copy(deep=False)
-    for name in names:
-        cells = frame[name].dropna().unique().tolist()
-        if changes := {cell: pattern.sub(new, cell) for cell in cells if pattern.match(cell)}:
-            frame[name] = frame[name].map(changes).fillna(frame[name])
+    for name in text_columns:
+        guarded = frame[name].str.startswith("'")
+        frame.loc[guarded, name] = frame.loc[guarded, name].map(unguard)
     return frame

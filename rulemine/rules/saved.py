@@ -37,7 +37,7 @@ class Rule:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a rule.json, or the one in a result folder."""
-        file = Path(path) / "rule.json" if Path(path).is_dir() else Path(path)
+        file = Path(path) / "rule.json" if os.path.isdir(path) else Path(path)
         rule = cls(read_stored(file, FORMAT, ("terms", "data", "columns", "scorers")))
         try:
             rule._check()

@@ -1,6 +1,6 @@
 """A rule over columns as a condition in standard SQL, for the user's own table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from rulemine.data.dataset import Column
 from rulemine.rules.predicate import Predicate, Terms, number_text
@@ -30,15 +30,21 @@ def _test(predicate: Predicate, spec: DataSpec, column: Column) -> str:
         cut = number_text(predicate.value)
         return f"{value} BETWEEN " + (f"{cut} AND {_LARGEST}" if predicate.op == ">=" else f"-{_LARGEST} AND {cut}")
     value, name = _quoted(column.name), _quoted(column.name)
-    if column.type == "boolean" or column.padded or any(map(_is_number, column.levels)):
+    if column.type == "boolean" or column.padded or any(map(_is_number, column.levels + column.gap_words)):
         value = f"CAST({value} AS VARCHAR(255))"
     if column.padded:
         value = f"TRIM({value})"
     if predicate.op == "missing":
-        return f"({name} IS NULL OR {value} IN ({_texts(column.gap_words)}))" if column.gap_words else f"{name} IS NULL"
-    also = [word for level in predicate.value for word in _TRUTH.get(level.lower(), []) if column.type == "boolean"]
-    also += [f"{level}.0" for level in predicate.value if level.isdecimal() and f"{level}.0" not in column.levels]
-    return f"{value} IN ({_texts(dict.fromkeys([*predicate.value, *also]))})"
+        gaps = _spellings(column.gap_words, column)
+        return f"({name} IS NULL OR {value} IN ({gaps}))" if gaps else f"{name} IS NULL"
+    return f"{value} IN ({_spellings(predicate.value, column)})"
+
+
+def _spellings(words: Sequence[str], column: Column) -> str:
+    """The words, and how they read once a database has stored them as booleans or floats."""
+    also = [other for word in words for other in _TRUTH.get(word.lower(), []) if column.type == "boolean"]
+    also += [f"{word}.0" for word in words if word.removeprefix("-").isdecimal()]
+    return _texts(dict.fromkeys([*words, *(other for other in also if other not in column.levels)]))
 
 
 def _number(name: str, spec: DataSpec) -> str:
