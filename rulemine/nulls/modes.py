@@ -23,12 +23,15 @@ def separate_modes(view: TableView) -> np.ndarray:
     for column, values in zip(view.columns, view.values, strict=True):
         if column.type == "numeric":
             for sign in {"high": [1], "low": [-1]}.get(str(column.suspect), [1, -1]):
-                rows[_upper_mode(sign * values, _LEVEL / (2 * len(view.names)))] = True
+                rows[upper_mode(sign * values, _LEVEL / (2 * len(view.names)))] = True
     return rows & (rows.mean() <= _LARGEST_SHARE)
 
 
-def _upper_mode(values: np.ndarray, level: float) -> np.ndarray:
-    """Past a single peak density only falls, so a window that is denser than one before it shows a second mode."""
+def upper_mode(values: np.ndarray, level: float) -> np.ndarray:
+    """The positions of the values in a mode above the main one, if one is significant at this level.
+
+    Past a single peak density only falls, so a window that is denser than one before it shows a second mode.
+    """
     x, nobody = np.sort(values[np.isfinite(values)]) / 64, np.empty(0, int)  # scaled so that no window overflows
     steps = np.diff(x)[x[1:] > x[:-1]]
     if len(steps) < _FEWEST_VALUES or len(x) < 4 * _FEWEST_ROWS:

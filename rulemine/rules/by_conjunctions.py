@@ -1,7 +1,8 @@
 """Finding the rule when the null keeps every column's distribution, so that a class shows only in conjunctions.
 
 Few real tables are a Gaussian copula, and any curved relation between columns beats that null. So a rule that beats
-it counts only if the null fits all other rows, or if the rule also matches the top of the combined ranking.
+it counts only if it also matches the top of the combined ranking, or if the null fits all other rows and that top is
+no class of its own.
 """
 
 from dataclasses import replace
@@ -20,7 +21,7 @@ from rulemine.rules.finding import Finding, Problem
 from rulemine.rules.growth import flukes, surprise
 from rulemine.rules.planning import theorise
 from rulemine.rules.search import Goal
-from rulemine.rules.top import describe, top_rows, top_share
+from rulemine.rules.top import describe, stands_apart, top_rows, top_share
 from rulemine.spec.model import RuleSpec
 
 _SAMPLE_ROWS = 50_000  # the objects' order is a hash, so the first ones are a random sample
@@ -30,7 +31,7 @@ _LEVEL = 0.02
 _MISFIT_SAMPLES, _MOST_MISFIT = 30, 4.0  # standard deviations
 _USUAL_SHARE = 2 / 3  # of the ranking
 _LEAST_STRENGTH = 0.5  # of a conjunction's surprise, relative to the strongest one's
-_LEAST_MATCH = 0.4  # the F1 of a rule against the top of the ranking
+_LEAST_MATCH = 0.5  # the F1 of a rule against the top of the ranking
 _PRICE = 2.5  # of a false row. Cuts are chosen where the data looks best, so they stop short of the precision's limit
 
 
@@ -74,11 +75,10 @@ def _beyond_null(problem: Problem, first: Evidence, least: float, top: np.ndarra
     terms = problem.search(first, rough).run()
     if not terms:
         return None
-    if not _explains_all(problem, first, terms):
+    if stands_apart(problem.scores) or not _explains_all(problem, first, terms):
         doubted = first.data.only(~top)
         terms, least = _strongest(problem, replace(first, doubted=doubted), rough)
-        rows = first.data.mask(terms)
-        if 2 * (rows & top).sum() < _LEAST_MATCH * (rows.sum() + top.sum()):
+        if not terms:
             return None
     # The class itself fattens the tails and correlations of the first null, so that is fitted again without it.
     positives = _excess_rows(first, terms)
@@ -91,6 +91,8 @@ def _beyond_null(problem: Problem, first: Evidence, least: float, top: np.ndarra
     goal = Goal(limits, limits.precision, sought.estimate, price=_PRICE, least_surprise=least)
     terms = problem.best_rule(guided, replace(goal, limits=limits.model_copy(update={"max_size": None})))
     rows = evidence.data.mask(terms)
+    if doubted is not None and 2 * (rows & top).sum() < _LEAST_MATCH * (rows.sum() + top.sum()):
+        return None
     if rows.sum() > (limits.max_size or np.inf):
         # A small part of the class need not be surprising by itself, as long as it lies within the class.
         terms = problem.best_rule(replace(evidence, doubted=evidence.data.only(~rows)), replace(goal, least_surprise=0))

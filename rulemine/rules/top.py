@@ -3,6 +3,7 @@
 import numpy as np
 
 from rulemine.ensemble.estimates import Interval
+from rulemine.nulls.modes import upper_mode
 from rulemine.rules.evidence import Evidence
 from rulemine.rules.finding import Finding, Problem
 from rulemine.rules.planning import theorise
@@ -10,20 +11,25 @@ from rulemine.rules.search import Goal
 
 _MOST_OBJECTS = 50_000  # that the top's share is judged on
 _FARTHEST = 8.0  # mean deviations; a few wild rows would otherwise make a top of their own
+_MODE_LEVEL = 1e-3
 _PRICE = 0.6  # of a row outside the top, in rows of the top
 
 
 def top_share(scores: np.ndarray) -> float:
-    """The share of objects that stand apart, from `scores[scorer, object]`; at most a half.
+    """The share of objects that score high, from `scores[scorer, object]`; at most a half.
 
-    Ranks hide a break in the scores, so each scorer is standardised, and the median of the scorers is split where
-    the two sides are most unlike (Otsu, "A Threshold Selection Method from Gray-Level Histograms").
+    The objects are split where the two sides are most unlike (Otsu, "A Threshold Selection Method from Gray-Level
+    Histograms").
     """
-    standard = np.array([_standardised(row[:_MOST_OBJECTS].astype(float)) for row in scores])
-    ordered = np.sort(np.clip(np.median(standard, axis=0), 0, _FARTHEST))[::-1]
+    ordered = np.sort(np.clip(_strangeness(scores), 0, _FARTHEST))[::-1]
     sizes = np.arange(1, max(1, len(ordered) // 2) + 1)
     contrast = np.cumsum(ordered - ordered.mean())[sizes - 1] ** 2 / (sizes * np.maximum(len(ordered) - sizes, 1))
     return float(sizes[contrast.argmax()] / len(ordered))
+
+
+def stands_apart(scores: np.ndarray) -> bool:
+    """Whether the top is a mode of its own, and not just the tail of the scores."""
+    return len(upper_mode(_strangeness(scores), _MODE_LEVEL)) > 0
 
 
 def top_rows(combined: np.ndarray, count: int) -> np.ndarray:
@@ -39,6 +45,11 @@ def describe(problem: Problem, top: np.ndarray) -> Finding | None:
     theory = theorise(evidence, size, problem.limits)
     terms = problem.search(evidence, Goal(problem.limits, precision=0, price=_PRICE, charge=0)).run(theory.first_term)
     return Finding(terms, evidence, "ranking", Interval(size, size, size), theory) if terms else None
+
+
+def _strangeness(scores: np.ndarray) -> np.ndarray:
+    """The median of the standardised scorers. Unlike the combined ranking, it keeps any break in the scores."""
+    return np.median([_standardised(row[:_MOST_OBJECTS].astype(float)) for row in scores], axis=0)
 
 
 def _standardised(scores: np.ndarray) -> np.ndarray:
