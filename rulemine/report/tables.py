@@ -14,7 +14,7 @@ from rulemine.results.wording import ALMOST_ALL, Words, clipped, number, percent
 
 _SEARCHABLE_ROWS, _SEARCHABLE_BYTES = 25_000, 2_500_000
 _LONGEST_CELL = 200
-_PAGE_WIDTH = 118  # in characters
+_PAGE_WIDTH = 118  # in average characters
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,8 @@ def top_table(words: Words, rows: pd.DataFrame, longest: int) -> dict[str, Any]:
     columns = _identity(words, rows, 1)
     room = 5 if words.annotations else 9 if words.conditions else 6
     if words.conditions:
-        columns += _measured(words, rows, room)
+        fitting = (_PAGE_WIDTH - 20) // _room(max(5, *map(len, words.conditions)))
+        columns += _measured(words, rows, min(room, max(3, fitting)))
     else:
         for column in words.portrait["columns"][:room]:
             values = pd.Series(column["top"][: len(rows)], dtype=object)
@@ -117,13 +118,19 @@ def _cells(column: Column) -> list[str]:
 
 def _widths(columns: list[Column], cells: list[list[str]]) -> list[float]:
     """Each column's percentage of a page. Where room is short, the widest columns wrap first."""
-    needed = np.array([3 + max(map(len, [*c.parts, *own])) for c, own in zip(columns, cells, strict=True)])
+    longest = [max(map(len, [*c.parts, *own])) for c, own in zip(columns, cells, strict=True)]
+    needed = np.array([_room(length) for length in longest])
     cap = next((cap for cap in range(needed.max(), 8, -1) if np.minimum(needed, cap).sum() <= _PAGE_WIDTH), 8)
     widths = np.minimum(needed, cap)
     if spare := max(0, _PAGE_WIDTH - widths.sum()):  # it goes to the titles that would wrap
-        wanted = np.maximum([3 + len(c.title) for c in columns] - widths, 0)
+        wanted = np.maximum([_room(len(c.title)) for c in columns] - widths, 0)
         widths = widths + wanted * min(1, spare / max(1, wanted.sum()))
     return (100 * widths / widths.sum()).round(2).tolist()
+
+
+def _room(characters: int) -> int:
+    """Digits and capitals are wider than the average character, and a cell has margins."""
+    return round(1.15 * characters) + 3
 
 
 def _as_data(column: Column) -> list[Any]:

@@ -89,4 +89,5 @@ def _lengths(words: Words) -> dict[str, Any]:
     rows = [{key: curve[key][i] for key in ("size", "precision", "recall")} | {"rule": False} for i in nearest]
     own = {key: (words.rule[key] or {}).get("estimate") for key in ("precision", "recall")}
     rows = [row for row in rows if row["size"] != size] + [own | {"size": size, "rule": True}]
+    rows = [row | {key: claims.share(words, row[key]) for key in own} for row in rows]
     return {"along": curve["along"], "rows": sorted(rows, key=lambda r: r["size"]), "figure": evidence.tradeoff(words)}

@@ -1,7 +1,7 @@
 """Why a result falls short, what to try, and what it does not mean, in sentences."""
 
 from rulemine.results.claims import chance, missed_targets
-from rulemine.results.wording import Words
+from rulemine.results.wording import Words, percent
 
 _NOT_ABOUT_THE_CONCLUSION = ("rule.json ",)
 _ORDINARY_LINK = (
@@ -12,9 +12,13 @@ _SAID_BY_SHORTFALL = "The number of positives cannot be estimated"
 
 
 def warnings(words: Words) -> list[str]:
-    """The run's warnings that bear on its conclusion, and that no sentence here repeats."""
+    """The warnings that bear on the conclusion, and that no other sentence here repeats."""
     skipped = _NOT_ABOUT_THE_CONCLUSION + (_SAID_BY_SHORTFALL,) * words.of_ranking
-    return [text for text in words.summary["warnings"] if not text.startswith(skipped)]
+    texts = [text for text in words.summary["warnings"] if not text.startswith(skipped)]
+    low = (words.rule["precision"] or {}).get("low") if words.rule and not words.of_ranking else None
+    if low is not None and low < 0.5:
+        texts.insert(0, f"The precision may be as low as {percent(low)}, so most of the list could be chance.")
+    return texts
 
 
 def shortfall(words: Words) -> list[str]:
@@ -29,8 +33,8 @@ def shortfall(words: Words) -> list[str]:
         return [f"The result was compared with chance: {chance(words)}. {why}"]
     if words.of_ranking:
         return [
-            f"No rule was found that reliably picks more {words.many} than chance would. This one only summarises "
-            "the top of the ranking, and its two figures are exact counts of how well it does that."
+            f"No rule was found that both reliably beats chance and picks the best-ranked {words.many}. This one only "
+            "summarises the top of the ranking, and its two figures are exact counts of how well it does that."
         ]
     return [f"The {name} is {text}." for name, text in missed_targets(words).items()]
 

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from rulemine.results.wording import Words, counted, joined, percent
+from rulemine.results.wording import ALMOST_ALL, Words, counted, joined, percent
 
 
 def verdict_words(words: Words) -> str:
     if not words.rule:
         return "a signal, but no reliable rule" if words.details["stands_out"] else "nothing beyond chance"
     if words.of_ranking:
-        return "a description only, not tested against chance"
+        return "a description only, not shown to beat chance"
     missed = joined([{"precision": "less sure", "recall": "less complete"}[name] for name in missed_targets(words)])
     if words.result.verdict == "targets_met":
         return "the rule meets the targets"
@@ -41,7 +41,8 @@ def headline(words: Words) -> str:
     size = words.rule["size"]
     found, s = f"{size:,} of {objects}", "s" * (size == 1)
     if words.of_ranking:
-        return f"{found} fit{s} a rule that describes the top of the ranking; it is not shown to beat chance."
+        top = "most unusual" if words.kind == "table" else "best-ranked"
+        return f"{found} fit{s} a rule that describes the {top} ones; it is not shown to beat chance."
     if words.conditions:
         return f"{found} appear{s} to differ between {words.between}."
     if words.kind == "scores":
@@ -65,7 +66,7 @@ def compared(words: Words) -> str:
     if words.conditions:
         groups = portrait["conditions"]
         sizes = [group["samples"] for group in groups]
-        each = joined([f"{group['samples']} {group['name']}" for group in groups])
+        each = joined([f"{group['samples']} of {group['name']}" for group in groups])
         if len(groups) > 3:
             span = str(sizes[0]) if len(set(sizes)) == 1 else f"{min(sizes)} to {max(sizes)}"
             each = f"{span} in each of {len(groups)} conditions"
@@ -75,15 +76,22 @@ def compared(words: Words) -> str:
     if words.kind == "scores":
         names = joined([column["name"] for column in portrait["columns"]])
         return f"{objects}, each with {counted(columns, 'ready-made score')}{f': {names}' if columns <= 6 else ''}."
-    return f"{objects}, compared with each other on {counted(columns, 'column')}."
+    return f"{objects}, compared with each other on {counted(columns, 'column')} and ranked by how unusual they are."
 
 
-def interval(figure: dict[str, Any] | None) -> str:
-    """A share with its range."""
+def share(words: Words, value: float | None) -> str:
+    """A precision or a recall. Against chance it is an estimate, which never reads as certain."""
+    return percent(value if value is None or words.of_ranking else min(value, ALMOST_ALL))
+
+
+def interval(words: Words, name: str) -> str:
+    """The rule's precision or recall, with its range."""
+    figure = words.rule[name]
     if not figure or figure["estimate"] is None:
         return "unknown"
     known = None not in (figure["low"], figure["high"]) and figure["low"] != figure["high"]
-    return percent(figure["estimate"]) + (f" ({percent(figure['low'])} to {percent(figure['high'])})" if known else "")
+    span = f" ({percent(figure['low'])} to {percent(figure['high'])})" if known else ""
+    return share(words, figure["estimate"]) + span
 
 
 def chance(words: Words) -> str:
@@ -91,8 +99,8 @@ def chance(words: Words) -> str:
     widened = ", allowing for the variation that affects all rows" * (words.summary["null"]["widening"] > 1)
     return {
         "permutation": f"what the same analysis finds after the samples’ conditions are shuffled{widened}",
-        "copula": "what turns up in made-up data with the same values in each column and similar overall links "
-        "between columns, but no hidden group",
+        "copula": "what turns up in made-up data that imitates the columns and the overall links between them, but "
+        "hides no group",
         "shuffle": "what the data gives after each column is shuffled on its own",
         "supplied": "what the same tools gave on the supplied data with nothing to find",
     }[words.summary["null"]["method"]]
@@ -133,7 +141,7 @@ def trust(words: Words) -> list[dict[str, Any]]:
     return [
         {"name": name, "figure": figure, "range": span.strip("()"), "label": label, "text": text, "shares": rule[name]}
         for name, label, text in zip(("precision", "recall"), measures(words), texts, strict=True)
-        for figure, _, span in [interval(rule[name]).partition(" ")]
+        for figure, _, span in [interval(words, name).partition(" ")]
     ]
 
 
@@ -148,7 +156,7 @@ def _span(figure: dict[str, Any]) -> str:
 
 def figures(words: Words) -> str:
     """Precision and recall on one line, with what they are measured against."""
-    both = f"precision {interval(words.rule['precision'])}, recall {interval(words.rule['recall'])}"
+    both = f"precision {interval(words, 'precision')}, recall {interval(words, 'recall')}"
     if words.of_ranking:
         return f"Against the top {words.count(words.details['finding']['sought'])} of the ranking: {both}."
     return f"Estimated against chance: {both}; the ranges are 90% intervals."

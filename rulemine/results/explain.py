@@ -109,7 +109,7 @@ def _trust(words: Words, row: pd.Series) -> list[str]:
     lines = []
     if not pd.isna(row["confidence"]):
         share = percent(min(row["confidence"], ALMOST_ALL))
-        lines.append(f"Confidence: of {words.many} like it, chance does not explain an estimated {share}.")
+        lines.append(f"Confidence: an estimated {share} of {words.many} like it are not explained by chance.")
     if not pd.isna(row["stability"]):
         lines.append(f"Stability: it is in the rule in {percent(row['stability'])} of the redraws of the samples.")
     if words.of_ranking:

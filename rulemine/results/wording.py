@@ -55,7 +55,7 @@ def clipped(text: str, most: int) -> str:
     """Prose loses its end. A name loses its middle, since long names often differ only at the end."""
     if len(text) <= most:
         return text
-    tail = 0 if " " in text and "=" not in text else most // 4
+    tail = 0 if " " in text and "=" not in text and not text[-1].isdigit() else most // 4
     return f"{text[: most - 1 - tail].rstrip()}…{text[len(text) - tail :]}"
 
 

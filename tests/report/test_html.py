@@ -9,6 +9,7 @@ import pytest
 
 from rulemine import Result
 from rulemine.report import tables
+from rulemine.results import advice
 from rulemine.results.wording import Words
 from tests.planted import claims, genes
 from tests.report.pages import MARKUP, counts, html_of, page_of, result_of
@@ -119,6 +120,14 @@ def test_a_description_of_the_ranking_claims_nothing_about_chance():
     assert "it is not shown to beat chance" in text
     assert "Chance alone would give" not in text
     assert "beyond chance" not in text
+
+
+def test_a_very_uncertain_precision_gets_a_warning():
+    result = result_of("genes")
+    rule = result.summary["rule"] | {"precision": {"estimate": 0.95, "low": 0.2, "high": 1.0}}
+    doubtful = Words(replace(result, summary=result.summary | {"rule": rule}))
+    assert "may be as low as 20%" in advice.warnings(doubtful)[0]
+    assert "may be as low as" not in page_of("genes").text
 
 
 def test_a_missed_target_is_stated_with_what_to_try():

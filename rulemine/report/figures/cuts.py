@@ -11,7 +11,7 @@ from rulemine.report.figures.canvas import Figure, dots, finish, label, legend, 
 from rulemine.results.wording import Words, number
 from rulemine.rules.predicate import Predicate
 
-_DOTS = 4_000  # the most that are drawn of each colour
+_DOTS = 20_000  # the most that are drawn of each colour
 _LEVELS = 8  # the most values that an axis names one by one
 
 
@@ -30,7 +30,8 @@ def line_plot(words: Words, place: int, met: np.ndarray) -> Figure:
     """A conjunction's two most selective tests; a lone test is set against the change, or else the overall rank."""
     ranking, term = words.result.ranking, words.terms[place]
     scales = [_tested(words, predicate, met, f"test {'AB'[i]}") for i, predicate in enumerate(term[:2])]
-    if len(scales) == 1 and "log2_change" in ranking and term[0].source != "column:log2_change":
+    measured = "log2_change" in ranking and ranking["log2_change"][met].notna().all()
+    if len(scales) == 1 and measured and term[0].source != "column:log2_change":
         scales.append(_Scale(f"log2 change to {words.conditions[1]}", ranking["log2_change"].to_numpy(float)))
     elif len(scales) == 1:
         scales.append(_Scale("Place in the overall ranking", ranking["rank"].to_numpy(float), ranked=True))
@@ -77,7 +78,7 @@ def _tested(words: Words, predicate: Predicate, met: np.ndarray, test: str) -> _
     passing = [(predicate.value, np.inf) if predicate.op == ">=" else (-np.inf, predicate.value)]
     # Far-off values would squeeze the line's own objects into a sliver.
     own = [predicate.value, *np.quantile(values[met], [0.02, 0.98], method="nearest")]
-    reach = 1.5 * (max(own) - min(own)) or np.inf
+    reach = 10 * (max(own) - min(own)) or np.inf
     near = values.where(values.between(min(own) - reach, max(own) + reach)).clip(-1e150, 1e150)
     return _Scale(name, near.to_numpy(float), passing=passing)
 

@@ -77,7 +77,7 @@ def heat_map(words: Words, names: list[str]) -> Figure:
     axes.set_xticks(centres, conditions, **(_SLANTED if slanted else {}))
     axes.vlines(np.flatnonzero(np.diff(labels)) + 1, 0, len(names), color=canvas.INK, linewidth=0.7)
     caption = (
-        f"Each row is one {words.one} and each column one sample, after preparation. Orange is above that "
+        f"Each horizontal band is one {words.one} and each column one sample, after preparation. Orange is above that "
         f"{words.one}’s own mean, blue is below it{', and grey is a gap' * bool(np.isnan(values).any())}. "
         "A difference between conditions shows as a change of colour at a vertical line."
     )
