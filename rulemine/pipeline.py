@@ -45,8 +45,9 @@ class Job:
 
     @property
     def surveyed(self) -> View:
-        """The objects on which agreement is measured. Their order is a hash, so the first ones are a random sample."""
-        return self.setup.view.take(slice(self.setup.survey_rows))
+        """The objects on which agreement is measured."""
+        view, most = self.setup.view, self.setup.survey_rows
+        return view.thinned(most) if most else view.take(slice(None))
 
 
 def mine(

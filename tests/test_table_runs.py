@@ -48,6 +48,12 @@ def test_correlated_noise_gives_no_signal(kind):
     assert [NOISE[kind](seed, 500).mine(**QUICK).verdict for seed in range(2)] == ["no_signal"] * 2
 
 
+def test_noise_with_many_identical_rows_gives_no_signal():
+    data = noise_table(0, 4000, 6)
+    data.frame.iloc[:, 1:] = np.maximum(data.frame.iloc[:, 1:] - 1, 0)
+    assert data.mine(**QUICK).verdict == "no_signal"
+
+
 def test_shuffled_columns_take_correlation_for_a_finding_and_warn_of_it():
     result = noise_table(0, 500).mine(null={"samples": 20, "method": "shuffle"})
     assert result.verdict != "no_signal"

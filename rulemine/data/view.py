@@ -11,6 +11,12 @@ from rulemine.data.dataset import Column, Table
 T = TypeVar("T")
 
 
+def evenly(objects: int, most: int) -> np.ndarray:
+    """Evenly spaced positions. The objects' order is a hash, but the first ones would not do: equal rows adjoin."""
+    count = min(objects, most)
+    return np.arange(count) * objects // max(count, 1)
+
+
 @dataclass(frozen=True, eq=False)
 class View:
     """`values[feature, object]`, with NaN for a gap. A feature is a sample or a column, named in `names`."""
@@ -40,6 +46,10 @@ class View:
     def take(self, rows: np.ndarray | slice) -> Self:
         """Some of the objects."""
         return replace(self, values=np.ascontiguousarray(self.values[:, rows]))
+
+    def thinned(self, most: int) -> Self:
+        """A fair sample of at most so many objects."""
+        return self.take(evenly(self.size, most))
 
     def select(self, features: tuple[int, ...]) -> Self:
         """Some of the features."""

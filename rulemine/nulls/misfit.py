@@ -16,10 +16,10 @@ _RIDGE = 0.03
 
 def misfit(view: View, samples: list[View]) -> float:
     """The table's skewness as a standard score among the samples', all cut to one length."""
-    rows = slice(min(MOST_ROWS, view.size, *(sample.size for sample in samples)))
-    if rows.stop < 3:
+    rows = min(MOST_ROWS, view.size, *(sample.size for sample in samples))
+    if rows < 3:
         return 0.0
-    found, *by_chance = (np.log(skewness(table.values[:, rows]) + 1e-9) for table in (view, *samples))
+    found, *by_chance = (np.log(skewness(table.thinned(rows).values) + 1e-9) for table in (view, *samples))
     return float((found - np.mean(by_chance)) / max(np.std(by_chance, ddof=1), 1e-3))
 
 

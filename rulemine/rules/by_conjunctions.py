@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from rulemine.agreement.levels import replay, to_levels
-from rulemine.data.view import View
+from rulemine.data.view import View, evenly
 from rulemine.ensemble.estimates import Interval, false_objects
 from rulemine.ensemble.significance import bar
 from rulemine.nulls.contract import Null
@@ -24,7 +24,7 @@ from rulemine.rules.search import Goal
 from rulemine.rules.top import describe, stands_apart, top_rows, top_share
 from rulemine.spec.model import RuleSpec
 
-_SAMPLE_ROWS = 50_000  # the objects' order is a hash, so the first ones are a random sample
+_SAMPLE_ROWS = 50_000
 _FEWEST_SAMPLES, _FLUKE_ROWS = 20, 300_000
 _SEARCH_SAMPLES, _SEARCH_ROWS = 10, 100_000
 _LEVEL = 0.02
@@ -35,11 +35,11 @@ _LEAST_MATCH = 0.5  # the F1 of a rule against the top of the ranking
 _PRICE = 2.5  # of a false row. Cuts are chosen where the data looks best, so they stop short of the precision's limit
 
 
-def find_by_conjunctions(problem: Problem, scorers_stand_out: bool) -> Finding | None:
+def find_by_conjunctions(problem: Problem) -> Finding | None:
     """A rule that beats the null; else, if the table is not mere noise, a description of its best-ranked rows."""
     objects, budget = problem.view.size, problem.limits.max_size
     found, least, evidence = _against_flukes(problem)
-    if found <= least and not scorers_stand_out and _fits(problem, problem.null, []):
+    if found <= least and _fits(problem, problem.null, []):
         return None
     count = round(top_share(problem.scores) * objects)
     if found > least and (finding := _beyond_null(problem, evidence, least, top_rows(problem.combined, count))):
@@ -51,7 +51,8 @@ def _against_flukes(problem: Problem) -> tuple[float, float, Evidence]:
     """The best surprise in the data, the one that searching null samples rarely reaches, and the evidence to search."""
     rows, for_search = _sample_plan(problem)
     samples = _replay(problem, problem.null, rows, max(for_search, _FEWEST_SAMPLES, _FLUKE_ROWS // rows))
-    found, by_chance = flukes(Evidence.against_null(problem.levels[:, :rows], samples, rows), problem.executor)
+    same_size = problem.levels[:, evenly(problem.view.size, rows)]
+    found, by_chance = flukes(Evidence.against_null(same_size, samples, rows), problem.executor)
     # Few null samples cannot show how far chance reaches, so their spread counts too.
     least = max(bar(by_chance, _LEVEL), by_chance.mean() + 3 * by_chance.std())
     return found, least, Evidence.against_null(problem.levels, samples[:for_search], problem.view.size)
@@ -125,7 +126,7 @@ def _fits(problem: Problem, null: Null, terms: list[Term]) -> bool:
     def outside(view: View) -> View:
         return view.take(~Objects.of(to_levels(score_all(scorers, view), problem.ladders)).mask(terms))
 
-    tables = [problem.view.take(slice(rows)), *(null.sample(index, rows) for index in range(_MISFIT_SAMPLES))]
+    tables = [problem.view.thinned(rows), *(null.sample(index, rows) for index in range(_MISFIT_SAMPLES))]
     data, *samples = map(outside, tables) if terms else tables
     return misfit(data, samples) <= _MOST_MISFIT
 

@@ -9,7 +9,7 @@ from rulemine.agreement.survey import Survey
 from rulemine.data.view import View
 from rulemine.ensemble.combine import combine
 from rulemine.ensemble.selection import Selection
-from rulemine.ensemble.significance import agreement_significance, tail_significance
+from rulemine.ensemble.significance import tail_significance
 from rulemine.execution import Executor
 from rulemine.nulls.contract import Null
 from rulemine.pool.scorer import Scorer, score_all
@@ -20,7 +20,6 @@ from rulemine.rules.sources import Source, column_sources
 from rulemine.spec.model import RuleSpec
 
 _TAIL_LEVEL = 0.03
-_AGREEMENT_LEVEL = 0.01  # the search over conjunctions has a test of its own, and takes the rest of the 5%
 _MOST_SCORERS = 12
 
 
@@ -52,13 +51,15 @@ def pose(
 
 
 def stands_out(survey: Survey, null: Null) -> bool:
-    """Whether the scorers see more in the data than in the null samples."""
-    if null.keeps_marginals:
-        return agreement_significance(survey).any(_AGREEMENT_LEVEL) or tail_significance(survey).any(_AGREEMENT_LEVEL)
-    return tail_significance(survey).any(_TAIL_LEVEL)
+    """Whether a scorer sees more in the data than in the null samples.
+
+    Where the null keeps each column's distribution, the search over conjunctions has its own tests instead: outlier
+    scorers are fitted to the data, so they tell it from null samples even when it is noise.
+    """
+    return not null.keeps_marginals and tail_significance(survey).any(_TAIL_LEVEL)
 
 
 def discover(problem: Problem, signal: bool) -> Finding | None:
     if problem.null.keeps_marginals:
-        return find_by_conjunctions(problem, signal)
+        return find_by_conjunctions(problem)
     return find_by_tails(problem) if signal else None

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rulemine.data.view import evenly
 from rulemine.ensemble.estimates import Interval
 from rulemine.nulls.modes import upper_mode
 from rulemine.rules.evidence import Evidence
@@ -49,7 +50,8 @@ def describe(problem: Problem, top: np.ndarray) -> Finding | None:
 
 def _strangeness(scores: np.ndarray) -> np.ndarray:
     """The median of the standardised scorers. Unlike the combined ranking, it keeps any break in the scores."""
-    return np.median([_standardised(row[:_MOST_OBJECTS].astype(float)) for row in scores], axis=0)
+    objects = evenly(scores.shape[1], _MOST_OBJECTS)
+    return np.median([_standardised(row[objects].astype(float)) for row in scores], axis=0)
 
 
 def _standardised(scores: np.ndarray) -> np.ndarray:
