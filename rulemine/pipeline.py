@@ -32,6 +32,8 @@ from rulemine.spec.model import Spec
 
 SpecSource = str | os.PathLike[str] | Mapping[str, Any]
 
+_LEAST_SHARE = 0.015
+
 
 @dataclass(frozen=True)
 class Job:
@@ -75,11 +77,19 @@ def run(job: Job, workers: Executor) -> Result:
     check_memory(job.spec, job.setup, job.pool, workers.local_jobs)
     pool = [scorer.fitted(job.setup.view, job.spec.seed) for scorer in job.pool]
     analysis = _analyse(job, pool, job.setup.null, workers)
-    if not (analysis.finding and analysis.finding.reaches(job.spec.rule.precision)) and (
-        milder := job.setup.null.milder()
-    ):
-        analysis = _analyse(job, pool, milder, workers)
+    if not _reaches_precision(analysis) and (milder := job.setup.null.milder()):
+        second = _analyse(job, pool, milder, workers)
+        # The milder null is for data that differs broadly, so a handful of positives does not justify it.
+        broad = second.finding and second.finding.sought.estimate >= _LEAST_SHARE * job.setup.view.size
+        analysis = second if broad else replace(analysis, warnings=second.warnings)
     return assemble(analysis, job.folder)
+
+
+def _reaches_precision(analysis: Analysis) -> bool:
+    if analysis.finding is None:
+        return False
+    size, false = analysis.finding.evidence.data.count(analysis.finding.terms), analysis.finding.false().estimate
+    return false <= (1 - analysis.spec.rule.precision) * size + 1e-9
 
 
 def _analyse(job: Job, pool: list[Scorer], null: Null, workers: Executor) -> Analysis:

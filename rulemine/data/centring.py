@@ -74,7 +74,7 @@ def _mode(change: np.ndarray, error: np.ndarray) -> float:
     ordered, half = np.sort(change), len(change) // 2
     start = np.argmin(ordered[half:] - ordered[: len(change) - half])
     centre = np.median(ordered[start : start + half + 1])
-    width = 1.5 * error * max(1.0, np.quantile(np.abs(change - centre) / error, 0.3) / ndtri(0.65))
+    width = 1.1 * error * max(1.0, np.quantile(np.abs(change - centre) / error, 0.3) / ndtri(0.65))
     for _ in range(30):
         weight = np.exp(-0.5 * ((change - centre) / width) ** 2) / error
         centre = np.average(change, weights=weight)

@@ -102,14 +102,28 @@ def contrasts(view: ConditionsView) -> tuple[np.ndarray, np.ndarray]:
     return mean[1:] - mean[0], 1 / weight[1:] + 1 / weight[0]
 
 
+@kernel
+def _mean_square(mean: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    groups, objects = mean.shape
+    known, mass, total, out = np.zeros(objects), np.zeros(objects), np.zeros(objects), np.zeros(objects)
+    for group in range(groups):
+        m, w = mean[group], weight[group]
+        for i in range(objects):
+            known[i] += 1.0 if m[i] == m[i] else 0.0
+            mass[i] += w[i] if m[i] == m[i] else 0.0
+            total[i] += w[i] * m[i] if m[i] == m[i] else 0.0
+    for group in range(groups):
+        m, w = mean[group], weight[group]
+        for i in range(objects):
+            out[i] += w[i] * (m[i] - total[i] / mass[i]) ** 2 if m[i] == m[i] else 0.0
+    for i in range(objects):
+        out[i] = out[i] / (known[i] - 1) if known[i] > 1 else np.nan
+    return out
+
+
 def between_variance(view: ConditionsView) -> np.ndarray:
     """The mean square between conditions: the numerator of an F statistic."""
-    mean, weight = view.shared(filled_means)
-    known = np.isfinite(mean)
-    mean, weight = np.where(known, mean, 0), weight * known
-    with np.errstate(invalid="ignore", divide="ignore"):
-        grand = (weight * mean).sum(0) / weight.sum(0)
-        return np.where(known.sum(0) > 1, (weight * (mean - grand) ** 2).sum(0) / (known.sum(0) - 1), np.nan)
+    return _mean_square(*view.shared(filled_means))
 
 
 def noise_prior(view: ConditionsView) -> NoisePrior:

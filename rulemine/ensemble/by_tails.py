@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import ndtri
 
 from rulemine.agreement.survey import Survey
 from rulemine.ensemble.selection import Selection, or_best, share_weights
@@ -28,9 +29,8 @@ def select_by_tails(survey: Survey, pool: Sequence[Scorer]) -> Selection:
     signal. So a scorer that discounts the background leads unless it is far weaker, and no other rates above it.
     """
     strength, significance = np.where(survey.blind, -1, _strength(survey)), tail_significance(survey)
-    passes = significance.passes
     inverted = np.array([scorer.opposite and scorer.family.unsigned for scorer in pool])
-    passes = passes & ~inverted
+    passes = significance.passes & ~inverted
     reasons = np.select([survey.blind, inverted], [_BLIND, _INVERTED], _BY_CHANCE).tolist()
     kept = or_best(passes, np.where(inverted | survey.blind, -1, significance.observed), reasons)
     careful = kept & [s.family.discounts_background and not s.opposite for s in pool]
@@ -49,14 +49,19 @@ def select_by_tails(survey: Survey, pool: Sequence[Scorer]) -> Selection:
     # Among those rated as high as the lead, the closer to it the better.
     closeness = np.clip(survey.observed[lead] / (survey.observed[lead, lead] or 1), 0, 1)
     merit = kept * np.exp(_TAIL_SHARPNESS * (np.minimum(relative, 1) - 1) + _CLOSENESS * (closeness - 1))
-    other_side = passes & against & significance.clear(_COMPLEMENT_LEVEL)
-    complements = [int(np.argmax(np.where(other_side, strength, -1)))] if other_side.any() else []
-    return replace(share_weights(survey, pool, merit, reasons, _MOST_GROUPS), complements=complements)
+    selection = share_weights(survey, pool, merit, reasons, _MOST_GROUPS)
+    other_side = passes & against & significance.clear(_COMPLEMENT_LEVEL) & (strength >= 1)
+    if not other_side.any() or strength[lead] < 1:
+        return selection
+    other = int(np.argmax(other_side * strength))
+    reasons[other] = f"kept: it finds objects that {pool[lead].name} puts last, and they are merged into the ranking"
+    # The handicap lines up the ends of the two classes.
+    ends = ndtri(strength[[other, lead]] / survey.objects)
+    return replace(selection, complement=other, handicap=float(ends[1] - ends[0]))
 
 
 def _strength(survey: Survey) -> np.ndarray:
     """Average precision times the number of positives, with "more than chance gives" in place of the labels."""
-    found = np.maximum.accumulate(
-        np.maximum(survey.tail - survey.null_tail.mean(0) - survey.null_tail.std(0), 0), axis=1
-    )
+    excess = survey.tail - survey.null_tail.mean(0) - survey.null_tail.std(0)
+    found = np.maximum.accumulate(np.maximum(excess, 0), axis=1)
     return (np.diff(found, prepend=0) * found / np.maximum(survey.tail, 1)).sum(1)

@@ -1,28 +1,41 @@
 """The combined ranking: a weighted mean of the selected scorers' ranks, each on the scale of a normal quantile."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 from scipy.special import ndtri
 
 from rulemine.agreement.levels import RUNGS
 
 
-def combine(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """One score per object. Ties share a rank, and a missing score ranks below all others."""
-    total = np.zeros(scores.shape[1])
-    for row, weight in zip(scores, weights, strict=True):
-        _, inverse, counts = np.unique(np.nan_to_num(row, nan=-np.inf), return_inverse=True, return_counts=True)
-        total += weight * _quantiles(counts)[inverse]
-    return total
+def combine(scores: np.ndarray, weights: np.ndarray, handicap: float | None = None) -> np.ndarray:
+    """One score per object. Ties share a rank, and a missing score ranks below all others.
+
+    With a `handicap` the last scorer is a complement; see `Selection`.
+    """
+    return _blend(map(_normal_scores, scores), weights, handicap)
 
 
-def level_values(levels: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """`[scorer, level]`: what each level adds to the combined score, so that null samples can be ranked alike."""
-    values = [w * _quantiles(np.bincount(row, minlength=RUNGS)) for row, w in zip(levels, weights, strict=True)]
-    return np.array(values, np.float32)
+def level_values(levels: np.ndarray) -> np.ndarray:
+    """`[scorer, level]`: each level's normal quantile on the data, so that null samples can be ranked alike."""
+    return np.array([_quantiles(np.bincount(row, minlength=RUNGS)) for row in levels], np.float32)
 
 
-def combine_levels(levels: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return np.asarray(sum(value.take(row) for value, row in zip(values, levels, strict=False)))
+def combine_levels(levels: np.ndarray, values: np.ndarray, weights: np.ndarray, handicap: float | None) -> np.ndarray:
+    return _blend((value.take(row) for value, row in zip(values, levels, strict=False)), weights, handicap)
+
+
+def _blend(rows: Iterable[np.ndarray], weights: np.ndarray, handicap: float | None) -> np.ndarray:
+    total: Any = 0
+    for row, weight in zip(rows, weights.tolist(), strict=True):
+        total += weight * row
+    return total if handicap is None else np.maximum(total, row - handicap)
+
+
+def _normal_scores(row: np.ndarray) -> np.ndarray:
+    _, inverse, counts = np.unique(np.nan_to_num(row, nan=-np.inf), return_inverse=True, return_counts=True)
+    return _quantiles(counts)[inverse]
 
 
 def _quantiles(counts: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Which scorers make the ranking, with what weight, and why; and the steps that the ways of selecting share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,12 +17,16 @@ class Selection:
     weights: np.ndarray  # they sum to 1; a dropped scorer has none
     reasons: list[str]
     leaders: list[int]  # the best of each group of near-copies, best first
-    complements: list[int] = field(default_factory=list)  # informative, but about other objects than the best is
+    # A scorer for the positives that the others put last, such as falls beside rises. It has no weight: an object
+    # takes the better of its two places, after `handicap` has been subtracted from the complement's normal quantile.
+    complement: int | None = None
+    handicap: float | None = None
 
     @property
     def kept(self) -> np.ndarray:
-        """The selected scorers, heaviest first."""
-        return np.argsort(-self.weights, kind="stable")[: np.count_nonzero(self.weights)]
+        """The selected scorers, heaviest first and the complement last."""
+        weighted = np.argsort(-self.weights, kind="stable")[: np.count_nonzero(self.weights)]
+        return weighted if self.complement is None else np.r_[weighted, self.complement]
 
     @property
     def illustrated(self) -> list[int]:

@@ -27,7 +27,7 @@ _FEWEST_ROWS = 50  # with fewer, a width cannot be measured
 _MOST_POSITIVES = 0.5
 _PRICE = 1.5  # as in the count of positives
 _NOTICEABLE_WIDENING, _LARGE_WIDENING = 1.2, 1.5
-_FEWEST_TO_TEST = 50  # permutations
+_MANY = 50  # permutations; data that beats fewer than these proves little
 _CONTINUUM = (
     "The conditions differ in a large share of all rows, and no group stands apart from the rest. Only changes beyond "
     "that general difference were counted, so many smaller real ones are missed. If the samples were handled in "
@@ -66,7 +66,7 @@ class PermutationNull(Null):
 
     def milder(self) -> Self | None:
         """An even background, for data whose bulk is wider than every permutation's: its conditions do differ."""
-        if self.even or self.widening < _NOTICEABLE_WIDENING or self.count < _FEWEST_TO_TEST:
+        if self.even or self.widening < (_NOTICEABLE_WIDENING if self.count >= _MANY else _LARGE_WIDENING):
             return None
         plain = self.narrow()
         widest = max(_width(_evidence(plain.sample(i), self.prior), 0.5) for i in range(min(self.count, 100)))

@@ -155,7 +155,8 @@ def _ranking(run: Analysis, masks: np.ndarray, tested: Mapping[str, np.ndarray],
 
 def _scorers(run: Analysis, in_rule: set[str]) -> pd.DataFrame:
     weights, names = run.selection.weights, [scorer.name for scorer in run.pool]
-    only_rule = [name in in_rule and not weight for name, weight in zip(names, weights, strict=True)]
+    ranks = np.isin(np.arange(len(names)), run.selection.kept)
+    only_rule = np.isin(names, list(in_rule)) & ~ranks
     reasons = [
         f"kept for the rule only; from the ranking it was {reason}" if only else reason
         for only, reason in zip(only_rule, run.selection.reasons, strict=True)
@@ -164,7 +165,7 @@ def _scorers(run: Analysis, in_rule: set[str]) -> pd.DataFrame:
         {
             "name": names,
             "family": [scorer.family.name for scorer in run.pool],
-            "selected": ((weights > 0) | only_rule).astype(int),
+            "selected": (ranks | only_rule).astype(int),
             "weight": published(weights),
             "overcorrelation": mean_with_others(run.survey.overcorrelation).round(5) + 0.0,
             "reason": reasons,

@@ -1,6 +1,7 @@
 """Finding the rule when the class shows in each good scorer's own tail, as it does under permutation."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -22,17 +23,17 @@ def find_by_tails(problem: Problem) -> Finding | None:
     null, objects, limits, kept = problem.null, problem.view.size, problem.limits, problem.kept
     ladders = np.array([ladder(row) for row in problem.scores])
     levels = to_levels(problem.scores, ladders)
-    values = level_values(levels, problem.weights)
-    combined = combine_levels(levels, values)
+    blend = partial(combine_levels, values=level_values(levels), weights=problem.weights, handicap=problem.handicap)
+    combined = blend(levels)
 
     extra = [i for i, source in enumerate(problem.sources) if source.scorer not in kept]
     scorers = [*kept, *(problem.sources[i].scorer for i in extra)]
     count = min(null.count, max(_FEWEST_SAMPLES, _NULL_OBJECTS // objects))
     samples = replay(scorers, np.concatenate([ladders, problem.ladders[extra]]), null, objects, count, problem.executor)
-    curve = narrow = tail_curve(combined, [combine_levels(sample, values) for sample in samples], null.paired)
+    curve = narrow = tail_curve(combined, list(map(blend, samples)), null.paired)
     if null.widening > 1:
         plain = replay(kept, ladders, null.narrow(), objects, min(count, _NARROW_SAMPLES), problem.executor)
-        narrow = tail_curve(combined, [combine_levels(sample, values) for sample in plain], null.paired)
+        narrow = tail_curve(combined, list(map(blend, plain)), null.paired)
     positives = count_positives(curve, narrow)
 
     rows = [scorers.index(source.scorer) for source in problem.sources]
@@ -40,8 +41,7 @@ def find_by_tails(problem: Problem) -> Finding | None:
         problem.levels, [sample[rows] for sample in samples], curve.negatives, curve.counted
     )
     theory = theorise(evidence, positives.estimate, limits)
-    if problem.ranks_all:
-        evidence = replace(evidence, doubted=evidence.data.only(combined < np.sort(combined)[-curve.best_size()]))
+    evidence = replace(evidence, doubted=evidence.data.only(combined < np.sort(combined)[-curve.best_size()]))
     goal = Goal(limits, limits.precision, positives.estimate, least_surprise=_LEAST_SURPRISE)
     terms = problem.best_rule(evidence, goal, theory.first_term)
     return Finding(terms, evidence, "null", positives, theory, curve) if terms else None

@@ -27,7 +27,8 @@ def scorer_sources(pool: Sequence[Scorer], survey: Survey, selection: Selection)
     """One scorer of each group of near-copies, and any informative one that a reader can check."""
     informative = tail_significance(survey).passes | (selection.weights > 0)
     checkable = [i for i in np.flatnonzero(informative).tolist() if pool[i].family.checkable]
-    chosen = [*selection.leaders[:_MOST_SCORERS], *selection.complements, *checkable[:_MOST_SCORERS]]
+    complement = [] if selection.complement is None else [selection.complement]
+    chosen = [*selection.leaders[:_MOST_SCORERS], *complement, *checkable[:_MOST_SCORERS]]
     return [Source(pool[i]) for i in dict.fromkeys(chosen)]
 
 
@@ -46,8 +47,8 @@ def pose(
     tested = score_all([source.scorer for source in sources], view)
     ladders = np.array([ladder(row) for row in tested])
     levels = to_levels(tested, ladders)
-    combined, ranks_all = combine(scores, weights), not selection.complements
-    return Problem(view, null, sources, ladders, levels, kept, weights, scores, combined, limits, executor, ranks_all)
+    combined, handicap = combine(scores, weights, selection.handicap), selection.handicap
+    return Problem(view, null, sources, ladders, levels, kept, weights, scores, combined, limits, executor, handicap)
 
 
 def stands_out(survey: Survey, null: Null) -> bool:

@@ -3,10 +3,10 @@
 A predicate is a source (a scorer or a column) and the level that it must reach; a term is their conjunction.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from rulemine.agreement.levels import RUNGS
 from rulemine.compiled import kernel
 
 Term = dict[int, int]  # source to level
+
+_MOST_REMEMBERED = 50_000  # scans of one source
 
 
 @kernel
@@ -35,6 +37,10 @@ def _reaching(levels: np.ndarray, mask: np.ndarray, sources: np.ndarray) -> np.n
     return counts
 
 
+def _key(terms: Sequence[Term]) -> Hashable:
+    return frozenset(frozenset(term.items()) for term in terms)
+
+
 def to_bits(mask: np.ndarray) -> np.ndarray:
     packed = np.zeros((len(mask) + 63) // 64 * 8, np.uint8)
     packed[: (len(mask) + 7) // 8] = np.packbits(mask, bitorder="little")
@@ -48,6 +54,7 @@ class Objects:
     levels: np.ndarray
     counted: np.ndarray
     _predicates: dict[tuple[int, int], np.ndarray] = field(default_factory=dict, repr=False)
+    _counts: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)  # a search repeats itself
 
     @classmethod
     def of(cls, levels: np.ndarray, counted: np.ndarray | None = None) -> Self:
@@ -76,11 +83,19 @@ class Objects:
         return np.unpackbits(self.rule(terms).view(np.uint8), count=self.levels.shape[1], bitorder="little").view(bool)
 
     def count(self, terms: Sequence[Term]) -> int:
-        return int(np.bitwise_count(self.rule(terms)).sum())
+        if (key := _key(terms)) not in self._counts:
+            self._counts[key] = int(np.bitwise_count(self.rule(terms)).sum())
+        return self._counts[key]
 
     def scan(self, term: Term, others: Sequence[Term], sources: Sequence[int]) -> np.ndarray:
         """`[source, level]`: the objects that the term with this further predicate would add to the other terms."""
-        return _reaching(self.levels, self.term(term) & ~self.rule(others), np.asarray(sources, np.int64))
+        key = (frozenset(term.items()), _key(others), tuple(sources))
+        if key not in self._counts:
+            if len(self._counts) * len(self.levels) > _MOST_REMEMBERED:
+                self._counts.clear()
+            members = self.term(term) & ~self.rule(others) if others else self.term(term)
+            self._counts[key] = _reaching(self.levels, members, np.asarray(sources, np.int64))
+        return self._counts[key]
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,7 +33,7 @@ class Problem:
     combined: np.ndarray
     limits: RuleSpec
     executor: Executor
-    ranks_all: bool = True  # false when a source sees positives that the combined ranking puts last
+    handicap: float | None = None  # of the last kept scorer, if it is a complement
 
     def search(self, evidence: Evidence, goal: Goal) -> Search:
         return Search(evidence, goal, [source.scorer.family.checkable for source in self.sources])
@@ -64,9 +64,6 @@ class Finding:
             return Interval(chance, chance, chance)  # counted, not estimated
         return false_objects(size, self.evidence.false_by_sample(terms), length(terms) - 1)
 
-    def reaches(self, precision: float) -> bool:
-        return self.false().estimate <= (1 - precision) * self.evidence.data.count(self.terms) + 1e-9
-
     def confidence(self, combined: np.ndarray) -> np.ndarray:
         """For each object the share of real ones among objects like it; NaN where the null cannot say."""
         if self.curve is not None:
@@ -83,7 +80,8 @@ class Finding:
     def tradeoff(self) -> tuple[np.ndarray, np.ndarray]:
         """Sizes and false objects of longer and shorter lists: tops of the ranking, or the rule with all cuts moved."""
         if self.curve is not None:
-            return self.curve.size, self.curve.chance.mean(0)
+            listed = self.curve.size > 0  # a large tie at the top leaves the shortest lists empty
+            return self.curve.size[listed], self.curve.chance.mean(0)[listed]
         tops = self.evidence.data.scan({}, [], range(self.evidence.sources))[:, 1:]
         lists = {}
         for factor in np.geomspace(1 / 4, 4, 25):

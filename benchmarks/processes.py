@@ -1,0 +1,49 @@
+"""What the speed benchmark runs in a process of its own: `python -m benchmarks.processes stages|pyod FILE`."""
+
+import json
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from typing import Any
+
+STAGES = ["read_job", "survey", "pair_curves", "pose", "discover", "stability", "assemble"]
+
+
+def stages(spec: str) -> None:
+    """Run a spec and save its result. Print each stage's seconds, and the peak memory by its end."""
+    from rulemine import pipeline
+
+    measured: dict[str, list[float]] = {}
+
+    def timed(name: str, stage: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*args: Any) -> Any:
+            start, value = time.perf_counter(), stage(*args)
+            seconds = measured.get(name, [0])[0] + time.perf_counter() - start
+            measured[name] = [seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6]
+            return value
+
+        return call
+
+    for name in STAGES:
+        setattr(pipeline, name, timed(name, getattr(pipeline, name)))
+    result = timed("mine", pipeline.mine)(spec)
+    with tempfile.TemporaryDirectory() as folder:
+        timed("save", result.save)(folder)
+    print(json.dumps(measured))
+
+
+def pyod(table: str) -> None:
+    """PyOD's seven detectors, each once, on the standardised table."""
+    import pandas as pd
+    from pyod.models import copod, ecod, hbos, iforest, knn, lof, pca
+
+    frame = pd.read_csv(table, index_col=0)
+    values = ((frame - frame.mean()) / frame.std()).to_numpy()
+    for detector in (iforest.IForest, knn.KNN, lof.LOF, ecod.ECOD, copod.COPOD, hbos.HBOS, pca.PCA):
+        detector().fit(values)
+
+
+if __name__ == "__main__":
+    {"stages": stages, "pyod": pyod}[sys.argv[1]](sys.argv[2])

@@ -1,0 +1,68 @@
+"""Small seeded versions of the benchmarks `paper` and `honesty`, and the verdicts for conditions."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks import honesty, paper
+from benchmarks.simulate import genes
+
+DESIGNS = [(3, False, True), (5, True, False), (10, True, True), (5, False, False)]
+
+
+@pytest.mark.parametrize(("sigma", "least"), [(1.5, 0.995), (2.5, 0.955), (4.5, 0.81)])
+def test_the_papers_experiment(sigma, least):
+    runs = pd.DataFrame(paper.measure("calibrated", sigma, positives, 0) for positives in (40, 80, 120, 160))
+    assert runs["combined"].mean() >= least
+    assert runs["lowest"].min() > 0.5
+
+
+def test_the_published_selection_works_on_the_papers_data():
+    assert paper.measure("paper", 2.5, 80, 0)["combined"] > 0.9
+
+
+def test_noise_gives_no_rule():
+    assert sum(honesty.measure(*design, 0, seed)["rule"] for design, seed in product(DESIGNS, range(5))) <= 1
+
+
+def test_claims_hold():
+    runs = pd.DataFrame(honesty.measure(*d, share, i) for i, d in enumerate(DESIGNS) for share in (0.01, 0.1, 0.3))
+    assert (runs.groupby("share")["true precision"].mean() >= 0.88).all()
+    assert (runs.filter(like="covered").mean() >= 0.8).all()
+    common = runs[runs["share"] >= 0.1]
+    assert common["0.9 claimed"].all()
+    assert common["recall"].mean() >= 0.8
+    assert common["count within 25%"].mean() >= 0.8
+
+
+def test_a_hidden_batch_alone_gives_no_rule_and_a_warning():
+    data = genes(10, 0, objects=1500)
+    noise = data.frame.iloc[:, 1:].std(axis=1).to_numpy()[:, None]
+    data.frame.iloc[:, 11:] += np.random.default_rng(0).normal(0, 0.8, (1500, 1)) * noise
+    result = data.mine()
+    assert (result.verdict, result.summary["plan"], result.ranking["in_rule"].sum()) == ("no_signal", None, 0)
+    assert any("batch" in warning for warning in result.summary["warnings"])
+    assert data.mine(null={"widen": False}).ranking["in_rule"].sum() > 200
+
+
+def test_verdicts_follow_the_targets():
+    data = genes(10, 0.1, objects=1000)
+    assert data.mine(rule={"recall": 0.5}).verdict == "targets_met"
+    strict = data.mine(rule={"precision": 0.99, "recall": 1.0})
+    assert strict.verdict == "best_effort"
+    assert strict.summary["rule"]["precision"]["estimate"] >= 0.99
+    budget = data.mine(rule={"max_size": 30})
+    assert (budget.verdict, budget.summary["rule"]["size"]) == ("targets_met", pytest.approx(27, abs=3))
+
+
+def test_confidence_and_stability_tell_the_real_objects():
+    data = genes(5, 0.1, objects=1000)
+    result = data.mine()
+    ranking, truth = result.ranking, data.truth(result)
+    assert ranking["confidence"].is_monotonic_decreasing
+    for name in ("confidence", "stability"):
+        assert ranking[name].between(0, 1).all()
+        assert ranking[name][truth].mean() > 0.7
+        assert ranking[name][~truth].mean() < 0.05
