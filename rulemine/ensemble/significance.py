@@ -8,6 +8,7 @@ from rulemine.agreement.survey import Survey, mean_with_others
 
 _LEAST_Z_ALONE = 2.0
 _LEAST_Z_OVERALL = 3.5
+_FEW_SAMPLES_MARGIN = 1.35  # chance beats the nine other splits of a 3 v 3 design one time in ten, but seldom by much
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class Significance:
 
     def clear(self, level: float) -> np.ndarray:
         """For each scorer, whether it beats the best scorer of all but a share `level` of the null samples."""
-        return self.observed > max(bar(self.null.max(1), level), _LEAST_Z_OVERALL)
+        margin = _FEW_SAMPLES_MARGIN if level * (len(self.null) + 1) < 1 else 1
+        return self.observed > max(margin * bar(self.null.max(1), level), _LEAST_Z_OVERALL)
 
     def any(self, level: float) -> bool:
         return bool(self.clear(level).any())
