@@ -33,7 +33,7 @@
       cells.forEach((value, i) => {
         const cell = row.insertCell();
         cell.textContent = shown(value, columns[i].form);
-        cell.className = columns[i].form + (cell.textContent.length > 16 ? " long" : "");
+        cell.className = columns[i].form + (cell.textContent.length > 22 ? " long" : "");
       });
     }
     element("status").textContent = page.length

@@ -17,7 +17,8 @@ def method(words: Words) -> dict[str, Any]:
     scorers = words.result.scorers.sort_values("weight", ascending=False, kind="stable")
     kept, dropped = scorers[scorers["selected"] == 1], scorers[scorers["selected"] == 0]
     pairs, ranked = words.details["overlap"]["pairs"], kept["name"].tolist()
-    unlike = next((pair["names"] for pair in pairs if set(pair["names"]) <= set(ranked)), ranked[:2])
+    drawable = [pair["names"] for pair in pairs if set(pair["names"]) <= set(ranked)]
+    unlike = min(drawable, key=lambda names: max(map(ranked.index, names)), default=ranked[:2])  # the heaviest pair
     return {
         "pool": len(scorers),
         "ranking": int((scorers["weight"] > 0).sum()),

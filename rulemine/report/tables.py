@@ -59,7 +59,7 @@ def top_table(words: Words, rows: pd.DataFrame, longest: int) -> dict[str, Any]:
 
 def object_table(words: Words, rows: pd.DataFrame, printed: int) -> dict[str, Any]:
     """`rows` as the page shows them without a script, and `data` for the script."""
-    text = _as_text(_listed(words, rows.head(printed), wide=False), 60)
+    text = _as_text(_listed(words, rows.head(printed), wide=False), 120)
     columns = _listed(words, rows, wide=True)
     lines = [
         json.dumps(row, separators=(",", ":")).replace("<", "\\u003c")
@@ -81,7 +81,8 @@ def _listed(words: Words, rows: pd.DataFrame, *, wide: bool) -> list[Column]:
             columns.append(Column(name.capitalize(), rows[name].clip(upper=most), "share"))
     room = 12 if wide else 3 if words.annotations else 4
     if words.conditions:
-        return columns + _measured(words, rows, room)
+        change_only = words.annotations and "log2_change" in rows and not wide  # the names need the room
+        return columns + _measured(words, rows, 0 if change_only else room)
     for name in [name for name in rows.columns if name.startswith("column:")][:room]:
         text = name in words.details["text_columns"]
         columns.append(Column(name.removeprefix("column:"), rows[name], "text" if text else "number"))

@@ -32,7 +32,7 @@ def view(result: Result) -> dict[str, Any]:
             "claims": _claims(words),
             "lines": _lines(words),
             "lengths": _lengths(words) if words.rule else None,
-            "top": tables.top_table(words, top.head(_TOP), 46),
+            "top": tables.top_table(words, top.head(_TOP), 60),
             "objects": tables.object_table(words, rows, _PRINTED),
             "figures": _figures(words, tables.names(words, top)),
             "method": method(words),

@@ -44,7 +44,7 @@ def headline(words: Words) -> str:
         top = "most unusual" if words.kind == "table" else "best-ranked"
         return f"{found} fit{s} a rule that describes the {top} ones; it is not shown to beat chance."
     if words.conditions:
-        return f"{found} appear{s} to differ between {words.between}."
+        return f"{found} stand{s} out as different between {words.between}."
     if words.kind == "scores":
         return f"{found} stand{s} out in the scores more than chance explains."
     return f"{found} fit{s} a pattern that is more common than chance explains."
