@@ -28,6 +28,7 @@ _SAMPLE_ROWS = 50_000
 _FEWEST_SAMPLES, _FLUKE_ROWS = 20, 300_000
 _SEARCH_SAMPLES, _SEARCH_ROWS = 10, 100_000
 _LEVEL = 0.02
+_FREER = 1.5
 _MISFIT_SAMPLES, _MOST_MISFIT = 30, 4.0  # standard deviations
 _USUAL_SHARE = 2 / 3  # of the ranking
 _LEAST_STRENGTH = 0.5  # of a conjunction's surprise, relative to the strongest one's
@@ -42,8 +43,11 @@ def find_by_conjunctions(problem: Problem) -> Finding | None:
     if found <= least and _fits(problem, problem.null, []):
         return None
     count = round(top_share(problem.scores) * objects)
-    if found > least and (finding := _beyond_null(problem, evidence, least, top_rows(problem.combined, count))):
-        return finding
+    if found > least:
+        # The rule search is freer than the tested one, so beside a clear class it must not add what barely passes.
+        least = float(np.clip(_LEAST_STRENGTH * found, least, _FREER * least))
+        if finding := _beyond_null(problem, evidence, least, top_rows(problem.combined, count)):
+            return finding
     return describe(problem, top_rows(problem.combined, min(count, budget or count)))
 
 
