@@ -120,8 +120,7 @@ class Words:
         among = f"among the {predicate.top:,} {self.many}" if predicate.top > 1 else f"first among the {self.many}"
         text = f"{among} that {self.description(predicate.name)}"
         if predicate.name.partition("(")[0] == "mean_diff" and "opposite" not in predicate.name and predicate.value > 0:
-            size = fold(predicate.value)
-            text += f" (by at least {number_text(predicate.value)} in log2{f', or {size}' if size else ''})"
+            text += f" (at least {fold(predicate.value) or number_text(predicate.value)})"
         return text
 
     def changes(self, line: int) -> str:
