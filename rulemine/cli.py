@@ -169,7 +169,7 @@ def _progress_bar(*, shown: bool) -> Iterator[Callable[[str, int, int], None] | 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"  # type: ignore[assignment]
+    warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"
     try:
         app()
     except (RulemineError, MemoryError) as error:

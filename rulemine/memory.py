@@ -40,8 +40,8 @@ def memory_needed(spec: Spec, setup: Setup, pool: Sequence[Scorer], jobs: int) -
     kept = scorers // 2 if spec.selection.method == "paper" else min(scorers, 150 if null.keeps_marginals else 24)
     sources = len(column_sources(view)) if spec.rule.predicates == "columns" else min(scorers, 24)
     if null.keeps_marginals:
-        null_rows = min(null.count * min(view.size, 50_000), np.clip(20 * view.size, 500_000, max(1e6, 5 * view.size)))
-        search = 9 * sources * (view.size + null_rows)
+        null_rows = min(null.count * min(view.size, 50_000), np.clip(20 * view.size, 300_000, max(1e6, 2 * view.size)))
+        search = 9 * sources * (view.size + null_rows) + len(view.names) * (5e5 + 24 * min(view.size, 100_000))
     else:
         search = 2 * (kept + sources) * min(null.count * view.size, max(500_000, 20 * view.size))
     return _CODE + max(survey, search + view.size * (500 + 24 * kept))

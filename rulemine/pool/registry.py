@@ -8,10 +8,9 @@ from rulemine.scorers.contract import Family, Option
 
 ENTRY_POINT_GROUP = "rulemine.families"
 
-BUILT_IN: dict[str, type[Family]] = {
-    family.name: family
-    for family in (*conditions.FAMILIES, *table.FAMILIES, plain.ColumnValue, plain.Statistic, plain.Random)
-}
+_PLAIN = (plain.ColumnValue, plain.Statistic, plain.Random)
+_FAMILIES: list[type[Family]] = [*conditions.FAMILIES, *table.FAMILIES, *_PLAIN]
+BUILT_IN = {family.name: family for family in _FAMILIES}
 _registered: dict[str, type[Family]] = {}
 
 

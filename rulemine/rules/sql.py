@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from rulemine.data.cells import truth
 from rulemine.data.dataset import Column
 from rulemine.rules.predicate import Predicate, Terms, number_text
 from rulemine.spec.model import Cell, DataSpec
 
 # A database may hold these as text or as booleans, and casts a boolean to one of these spellings.
-_TRUTH = {"true": ["true", "1"], "false": ["false", "0"]}
+_TRUTH: dict[bool | None, list[str]] = {True: ["true", "1"], False: ["false", "0"]}
 # Gaps are not always NULL: infinity, NaN and, in SQLite, text such as '' or 'NA' sort beyond every number.
 _LARGEST = "1e308"
 
@@ -42,7 +43,7 @@ def _test(predicate: Predicate, spec: DataSpec, column: Column) -> str:
 
 def _spellings(words: Sequence[str], column: Column) -> str:
     """The words, and how they read once a database has stored them as booleans or floats."""
-    also = [other for word in words for other in _TRUTH.get(word.lower(), []) if column.type == "boolean"]
+    also = [other for word in words for other in _TRUTH.get(truth(word), []) if column.type == "boolean"]
     also += [f"{word}.0" for word in words if word.removeprefix("-").isdecimal()]
     return _texts(dict.fromkeys([*words, *(other for other in also if other not in column.levels)]))
 
@@ -63,7 +64,7 @@ def _number(name: str, spec: DataSpec) -> str:
 
 
 def _among(name: str, values: list[Cell]) -> str:
-    text = [word for value in values if isinstance(value, bool) for word in (str(value), *_TRUTH[str(value).lower()])]
+    text = [word for value in values if isinstance(value, bool) for word in (str(value), *_TRUTH[value])]
     text += [value.strip() for value in values if isinstance(value, str)]
     numbers = [_literal(value) for value in values if not isinstance(value, str | bool)]
     tests = [f"COALESCE(TRIM(CAST({_quoted(name)} AS VARCHAR(255))), '') IN ({_texts(text)})"] if text else []
