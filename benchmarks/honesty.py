@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import NO_STABILITY, judge, options, run_all, show
-from benchmarks.simulate import SHIFTS, genes, noise_table, tool_scores, two_conditions
+from benchmarks.simulate import SHIFTS, genes, two_conditions
 
 DESIGN = ["replicates", "heavy", "correlated"]
 
@@ -33,12 +33,6 @@ def measure(replicates: int, heavy: bool, correlated: bool, share: float, seed: 
             row[f"{name} covered"] = float(interval["low"] - 1e-4 <= value <= interval["high"] + 1e-4)
         row["count width"] = (count["high"] - count["low"]) / truth.sum()
     return row
-
-
-def measure_noise(kind: str, seed: int) -> dict[str, Any]:
-    rows = [300, 1000, 3000][seed % 3]
-    data = tool_scores(seed, objects=rows) if kind == "scores" else noise_table(seed, rows, mixed=kind == "mixed table")
-    return {"kind": kind, "rule": data.mine().rule is not None}
 
 
 def measure_split(folder: Path, replicates: int, seed: int) -> dict[str, Any]:
@@ -76,8 +70,6 @@ def main() -> None:
         f"A rule on noise (target: at most 0.05); overall {noise['rule'].mean():.3f}",
         noise.groupby(DESIGN)["rule"].mean(),
     )
-    others = run_all(measure_noise, list(product(["table", "mixed table", "scores"], seeds)), args.processes)
-    show("A rule on correlated noise", others.groupby("kind")["rule"].mean())
     if args.data:
         folders = [sheet.parent for sheet in sorted(args.data.glob("conditions/*/samples.csv"))]
         largest = {folder: pd.read_csv(folder / "samples.csv")["condition"].value_counts().max() for folder in folders}

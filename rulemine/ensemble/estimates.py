@@ -10,7 +10,7 @@ from rulemine.agreement.bitsets import count_at_least, geometric_tops, top_cuts
 Z_90 = 1.645
 _CURVE_POINTS = 120
 _PRICE = 1.5  # a list is lengthened while chance explains less than 1/price of the objects that it gains
-_PRICE_SURE, _PRICE_LOW, _PRICE_HIGH = 10.0, 3.0, 1.15
+_PRICE_SURE, _PRICE_LOW, _PRICE_HIGH = 10.0, 3.0, 1.25
 _HIDDEN = 0.1  # the weakest positives rank among the negatives, where no tail excess shows them
 _NULL_DOUBT = 0.35  # the relative error of a count of chance objects that comes from the null itself
 
