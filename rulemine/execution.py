@@ -1,5 +1,6 @@
 """One ordered map over tasks, on threads or on a Dask cluster."""
 
+import logging
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -58,8 +59,7 @@ def executor(
             stack.callback(pool.shutdown, cancel_futures=True)
             yield Executor(partial(_on_threads, pool, jobs), jobs, progress)
         else:
-            client = stack.enter_context(_connect(scheduler))
-            _check_cluster(client, scheduler)
+            client = stack.enter_context(_connected(scheduler))
             yield Executor(partial(_on_cluster, client, scheduler), 1, progress)
 
 
@@ -73,7 +73,7 @@ def _submitted(submit: Callable[[int], T], indices: range, workers: int) -> Iter
 
 
 def _on_threads(pool: ThreadPoolExecutor, jobs: int, task: Task[T], shared: Any, count: int) -> Iterator[T]:
-    return (future.result() for future in _submitted(partial(pool.submit, task, shared), range(count), jobs))
+    return (future.result() for future in _submitted(lambda i: pool.submit(task, shared, i), range(count), jobs))
 
 
 def _on_cluster(client: Any, address: str, task: Task[T], shared: Any, count: int) -> Iterator[T]:
@@ -107,17 +107,23 @@ def _single_threaded_blas() -> None:
     threadpool_limits(1)
 
 
-def _connect(address: str) -> Any:
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
+        from distributed.utils import silence_logging_cmgr
     except ImportError:
         raise RulemineError(
             'A scheduler needs the dask extra: run pip install ".[dask]" in the rulemine folder.'
         ) from None
-    try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise RulemineError(f"Cannot reach a Dask scheduler at '{address}': {error}") from None
+    with silence_logging_cmgr(logging.CRITICAL):  # Dask logs a traceback for each loss that it recovers from
+        try:
+            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise RulemineError(f"Cannot reach a Dask scheduler at '{address}': {error}") from None
+        with client:
+            _check_cluster(client, address)
+            yield client
 
 
 def _has_workers(client: Any, seconds: float) -> bool:
