@@ -20,7 +20,7 @@ from rulemine.rules.evidence import Evidence, Objects, Term
 from rulemine.rules.finding import Finding, Problem
 from rulemine.rules.growth import flukes, surprise
 from rulemine.rules.planning import theorise
-from rulemine.rules.search import Goal
+from rulemine.rules.search import Goal, Search
 from rulemine.rules.top import describe, stands_apart, top_rows, top_share
 from rulemine.spec.model import RuleSpec
 
@@ -28,12 +28,15 @@ _SAMPLE_ROWS = 50_000
 _FEWEST_SAMPLES, _FLUKE_ROWS = 20, 300_000
 _SEARCH_SAMPLES, _SEARCH_ROWS = 10, 100_000
 _LEVEL = 0.02
-_FREER = 1.5
+_FREER = 1.5  # times the surprise that the test asks for
+_REFITS = 2
+_COUNT_PRICE = 0.3  # of a false row, when cuts are loosened to count the class
+_SHELL_PRICES = (5, 1, 0.3)
 _MISFIT_SAMPLES, _MOST_MISFIT = 30, 4.0  # standard deviations
 _USUAL_SHARE = 2 / 3  # of the ranking
 _LEAST_STRENGTH = 0.5  # of a conjunction's surprise, relative to the strongest one's
 _LEAST_MATCH = 0.5  # the F1 of a rule against the top of the ranking
-_PRICE = 2.5  # of a false row. Cuts are chosen where the data looks best, so they stop short of the precision's limit
+_PRICE = 3.5  # of a false row. Cuts are chosen where the data looks best, so they stop short of the precision's limit
 
 
 def find_by_conjunctions(problem: Problem) -> Finding | None:
@@ -85,12 +88,13 @@ def _beyond_null(problem: Problem, first: Evidence, least: float, top: np.ndarra
         terms, least = _strongest(problem, replace(first, doubted=doubted), rough)
         if not terms:
             return None
-    # The class itself fattens the tails and correlations of the first null, so that is fitted again without it.
-    positives = _excess_rows(first, terms)
-    samples = _replay(problem, problem.null.without(positives), *_sample_plan(problem))
-    evidence = Evidence.against_null(problem.levels, samples, int((~positives).sum()))
+    evidence = _refitted(problem, first, terms)
+    # Where the null fits, the members that the outline missed show against the new one, and are left out in turn.
+    for _ in range(_REFITS if doubted is None else 0):
+        search = problem.search(evidence, rough)
+        evidence = _refitted(problem, evidence, *(_loosened(search, terms, price) for price in _SHELL_PRICES))
     guided, limits = replace(evidence, doubted=doubted), problem.limits
-    sought = _count(problem, guided, terms, rough)
+    sought = _count(problem.search(guided, rough), terms)
     if doubted is not None:  # the null cannot rule out that the rest of the top belongs to the class
         sought = replace(sought, high=max(sought.high, float(top.sum())))
     goal = Goal(limits, limits.precision, sought.estimate, price=_PRICE, least_surprise=least)
@@ -135,23 +139,37 @@ def _fits(problem: Problem, null: Null, terms: list[Term]) -> bool:
     return misfit(data, samples) <= _MOST_MISFIT
 
 
-def _excess_rows(evidence: Evidence, terms: list[Term]) -> np.ndarray:
-    """The rule's rows, less an evenly spread share for those that chance gives."""
-    size, chance = evidence.count(terms)
-    rows = evidence.data.mask(terms)
-    rows[np.flatnonzero(rows)[np.linspace(0, size - 1, round(chance)).astype(int)]] = False
-    return rows
+def _excess_rows(evidence: Evidence, *rules: list[Term]) -> np.ndarray:
+    """The rows that each of ever looser rules adds, less an evenly spread share for those that chance gives."""
+    excess = np.zeros(evidence.data.levels.shape[1], bool)
+    inner: list[Term] = []
+    for terms in rules:
+        rows = np.flatnonzero(evidence.data.mask(terms) & ~evidence.data.mask(inner))
+        chance = evidence.count([*inner, *terms])[1] - evidence.count(inner)[1]
+        excess[np.delete(rows, evenly(len(rows), round(chance)))] = True
+        inner = [*inner, *terms]
+    return excess
 
 
-def _count(problem: Problem, evidence: Evidence, terms: list[Term], goal: Goal) -> Interval:
+def _refitted(problem: Problem, evidence: Evidence, *rules: list[Term]) -> Evidence:
+    """Against a null that is fitted without the class, which fattens its tails and correlations."""
+    positives = _excess_rows(evidence, *rules)
+    samples = _replay(problem, problem.null.without(positives), *_sample_plan(problem))
+    return Evidence.against_null(problem.levels, samples, int((~positives).sum()))
+
+
+def _loosened(search: Search, terms: list[Term], price: float) -> list[Term]:
+    return search.tune(terms, search.priced(price))
+
+
+def _count(search: Search, terms: list[Term]) -> Interval:
     """The rows beyond chance when the rule's cuts are loosened for as long as that gains any."""
-    search = problem.search(evidence, goal)
 
     def real(price: float) -> Interval:
-        loose = search.tune(terms, search.priced(price))
-        size = evidence.data.count(loose)
-        false = false_objects(size, evidence.false_by_sample(loose), 0)
+        loose = _loosened(search, terms, price)
+        size = search.evidence.data.count(loose)
+        false = false_objects(size, search.evidence.false_by_sample(loose), 0)
         return Interval(size - false.estimate, size - false.high, size - false.low)
 
-    estimate = real(0.3).estimate
+    estimate = real(_COUNT_PRICE).estimate
     return Interval(estimate, min(estimate, real(1).low), max(estimate, real(0.05).high))
