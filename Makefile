@@ -9,7 +9,7 @@ demo: .venv/has-rulemine
 	$(BIN)/rulemine demo --out out
 
 test: .venv/has-tools
-	$(BIN)/pytest $(PYTEST_ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
 
 lint: .venv/has-tools
 	$(BIN)/ruff check .

@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks import honesty, paper
 from benchmarks.simulate import genes
+from rulemine.results.summary import summary_text
 
 DESIGNS = [(3, False, True), (5, True, False), (10, True, True), (5, False, False)]
 
@@ -44,6 +45,7 @@ def test_a_hidden_batch_alone_gives_no_rule_and_a_warning():
     result = data.mine()
     assert (result.verdict, result.summary["plan"], result.ranking["in_rule"].sum()) == ("no_signal", None, 0)
     assert any("batch" in warning for warning in result.summary["warnings"])
+    assert "the variation that affects them all" in summary_text(result)
     assert data.mine(null={"widen": False}).ranking["in_rule"].sum() > 200
 
 

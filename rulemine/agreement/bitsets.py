@@ -95,7 +95,7 @@ def count_at_least(scores: np.ndarray, cuts: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _to_front(values: np.ndarray, start: int, stop: int, cut: float) -> int:
+def _to_front(values: np.ndarray, start: int, stop: int, cut: float) -> np.int64:
     """Move the values that reach the cut to the front of a range, without branches; return where they end."""
     front = np.uint64(start)
     for i in range(np.uint64(start), np.uint64(stop)):

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulemine.compiled import kernel
-from rulemine.data.view import View
 from rulemine.execution import Executor
 from rulemine.nulls.contract import Null
 from rulemine.pool.scorer import Scorer, score_all

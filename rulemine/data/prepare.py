@@ -64,7 +64,7 @@ def prepare(data: Measurements, spec: PrepareSpec) -> tuple[Preparation, list[st
         offsets = sample_offsets(_steady_rows(state.view(data), data))
         state = replace(state, offsets=state.offsets + offsets)
         steps.append(
-            f"Centred the samples on the rows that change least; the largest shift was {np.abs(offsets).max():.2g} log2."
+            f"Centred the samples on the rows that change least, by up to {np.abs(offsets).max():.2g} log2."
             if offsets.any()
             else "Did not centre the samples: nothing shows that they differ in level."
         )

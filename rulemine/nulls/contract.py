@@ -29,7 +29,7 @@ class Null:
         """This null without its widening."""
         return self
 
-    def milder(self) -> Self | None:
+    def milder(self) -> "Null | None":
         """The null to try when this one leaves no rule although the data plainly differs from chance."""
         return None
 

@@ -26,7 +26,7 @@ _ENUMERATED = 5_000  # labelings; up to this many are listed rather than drawn
 _FEWEST_ROWS = 50  # with fewer, a width cannot be measured
 _MOST_POSITIVES = 0.5
 _PRICE = 1.5  # as in the count of positives
-_NOTICEABLE_WIDENING, _LARGE_WIDENING = 1.2, 1.5
+NOTICEABLE_WIDENING, _LARGE_WIDENING = 1.2, 1.5
 _MANY = 50  # permutations; data that beats fewer than these proves little
 _CONTINUUM = (
     "The conditions differ in a large share of all rows, and no group stands apart from the rest. Only changes beyond "
@@ -64,9 +64,9 @@ class PermutationNull(Null):
     def narrow(self) -> Self:
         return replace(self, negatives=None, widening=1.0, warnings=())
 
-    def milder(self) -> Self | None:
+    def milder(self) -> "PermutationNull | None":
         """An even background, for data whose bulk is wider than every permutation's: its conditions do differ."""
-        if self.even or self.widening < (_NOTICEABLE_WIDENING if self.count >= _MANY else _LARGE_WIDENING):
+        if self.even or self.widening < (NOTICEABLE_WIDENING if self.count >= _MANY else _LARGE_WIDENING):
             return None
         plain = self.narrow()
         widest = max(_width(_evidence(plain.sample(i), self.prior), 0.5) for i in range(min(self.count, 100)))

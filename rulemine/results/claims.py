@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from rulemine.nulls.permutation import NOTICEABLE_WIDENING
 from rulemine.results.wording import ALMOST_ALL, Words, counted, joined, percent
 
 
 def verdict_words(words: Words) -> str:
     if not words.rule:
-        return "a signal, but no reliable rule" if words.details["stands_out"] else "nothing beyond chance"
+        nothing = "nothing beyond the background" if _broad(words) else "nothing beyond chance"
+        return "a signal, but no reliable rule" if words.details["stands_out"] else nothing
     if words.of_ranking:
         return "a description only, not shown to beat chance"
     missed = joined([{"precision": "less sure", "recall": "less complete"}[name] for name in missed_targets(words)])
@@ -36,7 +38,8 @@ def headline(words: Words) -> str:
         if words.details["stands_out"]:
             return f"Something in the {objects} goes beyond chance, but no reliable rule was found to pick it out."
         if words.conditions:
-            return f"Among {objects}, no difference between {words.between} stands out from chance."
+            background = "the variation that affects them all" if _broad(words) else "chance"
+            return f"Among {objects}, no difference between {words.between} stands out from {background}."
         return f"Among {objects}, no group stands out from chance."
     size = words.rule["size"]
     found, s = f"{size:,} of {objects}", "s" * (size == 1)
@@ -53,6 +56,8 @@ def headline(words: Words) -> str:
 def next_step(words: Words) -> str:
     if not words.rule and words.details["stands_out"]:
         return "Take the order in ranking.csv only as a hint of where to look."
+    if not words.rule and _broad(words):
+        return "That variation may be a batch effect or many small real changes, so ranking.csv is at most a hint."
     if not words.rule:
         return "Do not act on the ranking: it is still written to ranking.csv, but means little."
     where = f"ranking.csv marks {'it' if words.rule['size'] == 1 else 'them'} with in_rule = 1"
@@ -143,6 +148,11 @@ def trust(words: Words) -> list[dict[str, Any]]:
         for name, label, text in zip(("precision", "recall"), measures(words), texts, strict=True)
         for figure, _, span in [interval(words, name).partition(" ")]
     ]
+
+
+def _broad(words: Words) -> bool:
+    """Whether the conditions differ noticeably even in the rows that change least."""
+    return words.summary["null"]["widening"] > NOTICEABLE_WIDENING
 
 
 def _about(count: float) -> str:

@@ -38,6 +38,7 @@ def details(
             "preparation": run.steps,
             "null": run.problem.null.description,
             "stands_out": run.stands_out,
+            "complement": None if run.selection.complement is None else run.pool[run.selection.complement].name,
             "descriptions": {name: scorer.describe(view) for name, scorer in described.items()},
             "terms": [{"size": mask.sum(), "only": (mask & (masks.sum(0) == 1)).sum()} for mask in masks],
             "formula": {"searched": formula(searched), "simplified": formula(terms)},

@@ -21,7 +21,7 @@ _MOST_REMEMBERED = 50_000  # scans of one source
 @kernel
 def _reaching(levels: np.ndarray, mask: np.ndarray, sources: np.ndarray) -> np.ndarray:
     """`[source, level]`: how many of the objects in the bitset reach each level."""
-    members, found = np.empty(64 * len(mask) + 1, np.uint32), 0
+    members, found = np.empty(64 * len(mask) + 1, np.uint32), np.int64(0)
     for w in range(len(mask)):
         if mask[w]:
             for bit in range(64):

@@ -51,7 +51,7 @@ def _log_odds_table(change: np.ndarray, error: np.ndarray, df: float) -> tuple[n
         return np.full((_ERROR_KNOTS, len(_T_AXIS)), np.nan), np.array([0.0, 1.0])
     change, error = change[known], error[known]
     span = np.log([error.min(), error.max()]) + np.array([-0.01, 0.01])
-    t, errors = np.sinh(_T_AXIS), np.exp(np.linspace(*span, _ERROR_KNOTS))[:, None]
+    t, errors = np.sinh(_T_AXIS), np.exp(np.linspace(span[0], span[1], _ERROR_KNOTS))[:, None]
     # The lower quartile of |t| is 0.32 without changed rows, and 0.4 when a fifth of them changed.
     width = max(1.0, np.quantile(np.abs(change / error), 0.25) / 0.4)
     sizes = _SMALLEST_EFFECT * width * _STEP ** np.arange(12)

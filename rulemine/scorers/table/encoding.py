@@ -103,7 +103,7 @@ def _fit_category(known: np.ndarray) -> State:
 
 
 def _with_gaps(view: TableView, columns: State) -> np.ndarray:
-    coordinates = []
+    coordinates: list[np.ndarray] = []
     for index, values in enumerate(view.values):
         coding = columns[str(index)]
         if "table" in coding:
