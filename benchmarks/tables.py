@@ -21,7 +21,7 @@ NOISE_ROWS = (300, 1000, 3000)
 def heavy_tailed(data: Simulated) -> Simulated:
     """The same ranks, with the tails of Student's t on two degrees of freedom."""
     columns = data.frame.drop(columns="id")
-    heavy = {name: stats.t.ppf(stats.norm.cdf(values), 2) for name, values in columns.items()}
+    heavy = {str(name): stats.t.ppf(stats.norm.cdf(values), 2) for name, values in columns.items()}
     return Simulated(data.frame.assign(**heavy), data.data, data.positive)
 
 

@@ -5,7 +5,7 @@ same null with the correlations set to zero.
 """
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import ndtr
@@ -61,7 +61,7 @@ def copula_null(view: TableView, samples: int, seed: int, *, correlated: bool) -
     )
 
 
-def _fit(view: TableView, aside: np.ndarray, correlated: bool) -> dict[str, np.ndarray]:
+def _fit(view: TableView, aside: np.ndarray, correlated: bool) -> dict[str, Any]:
     rows = np.flatnonzero(~aside)
     with_gaps = np.flatnonzero(np.isnan(view.values).any(1))
     sample = view.values[:, rows[:: 1 + len(rows) // _FIT_ROWS]]

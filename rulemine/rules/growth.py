@@ -92,7 +92,8 @@ def _pair_sizes(objects: Objects, others: Sequence[Term], levels: np.ndarray) ->
 
 def _top_pairs(gain: np.ndarray, levels: np.ndarray) -> list[Term]:
     """The best pairs that share no source, so that they lead to different classes."""
-    gain, pairs = gain * (1 - np.eye(gain.shape[1])), []
+    gain = gain * (1 - np.eye(gain.shape[1]))
+    pairs: list[Term] = []
     while len(pairs) < _SEEDS and gain.max() > 0:
         share, a, b = map(int, np.unravel_index(np.argmax(gain), gain.shape))
         pairs.append({a: int(levels[share, a]), b: int(levels[share, b])})

@@ -28,8 +28,8 @@ class _MarginalFamily(Family):
         total = np.zeros(view.size)
         for j in np.flatnonzero(np.equal(state["encoding"]["roles"], RARITY)):
             total += points[:, j] / RARITY_STEP
-        for j, steps in view.shared(_steps, state["encoding"], state["edges"]).items():
-            total += np.take(state["surprise"][j], steps)
+        for key, steps in view.shared(_steps, state["encoding"], state["edges"]).items():
+            total += np.take(state["surprise"][key], steps)
         return total
 
     def _edges(self, view: TableView, seed: int) -> State:
