@@ -69,6 +69,6 @@ def overcorrelation(words: Words) -> Figure | None:
     caption = "Orange pairs agree more on your data than on the null samples, blue pairs less, and white pairs alike."
     if kept < count:
         axes.axhline(kept, color=canvas.INK, linewidth=0.8)
-        caption += " The scorers above the line make the ranking."
+        caption += " The scorers above the line have a weight in the ranking."
     caption += f" {count} of the {len(scorers):,} scorers are shown." if count < len(scorers) else ""
     return finish(axes, "Over-correlation of each pair of scorers", caption)
