@@ -33,7 +33,9 @@ def test_a_class_is_found_without_null_scores_but_with_a_warning(share):
     data = tool_scores(0, share)
     result = data.mine(**QUICK)
     assert true_figures(data, result)["F1"] > 0.85
-    assert result.summary["positives"]["estimate"] == pytest.approx(2000 * share, rel=0.25)
+    count = result.summary["positives"]
+    assert count["low"] <= 2000 * share <= count["high"]
+    assert count["estimate"] == pytest.approx(2000 * share, rel=0.25, abs=20)
     assert warns_of_no_null(result)
 
 

@@ -31,6 +31,7 @@ _LEVEL = 0.02
 _FREER = 1.5  # times the surprise that the test asks for
 _REFITS = 2
 _COUNT_PRICE = 0.3  # of a false row, when cuts are loosened to count the class
+_SMALL_CLASS = 400
 _SHELL_PRICES = (5, 1, 0.3)
 _MISFIT_SAMPLES, _MOST_MISFIT = 30, 4.0  # standard deviations
 _USUAL_SHARE = 2 / 3  # of the ranking
@@ -94,7 +95,9 @@ def _beyond_null(problem: Problem, first: Evidence, least: float, top: np.ndarra
         search = problem.search(evidence, rough)
         evidence = _refitted(problem, evidence, *(_loosened(search, terms, price) for price in _SHELL_PRICES))
     guided, limits = replace(evidence, doubted=doubted), problem.limits
-    sought = _count(problem.search(guided, rough), terms)
+    # Luck lets a loose rule overcount. It matters less in a large class, so there a null that fits is followed further.
+    luck = min(1, np.sqrt(_SMALL_CLASS / evidence.data.count(terms))) if doubted is None else 1
+    sought = _count(problem.search(guided, rough), terms, luck)
     if doubted is not None:  # the null cannot rule out that the rest of the top belongs to the class
         sought = replace(sought, high=max(sought.high, float(top.sum())))
     goal = Goal(limits, limits.precision, sought.estimate, price=_PRICE, least_surprise=least)
@@ -162,7 +165,7 @@ def _loosened(search: Search, terms: list[Term], price: float) -> list[Term]:
     return search.tune(terms, search.priced(price))
 
 
-def _count(search: Search, terms: list[Term]) -> Interval:
+def _count(search: Search, terms: list[Term], luck: float) -> Interval:
     """The rows beyond chance when the rule's cuts are loosened for as long as that gains any."""
 
     def real(price: float) -> Interval:
@@ -171,5 +174,5 @@ def _count(search: Search, terms: list[Term]) -> Interval:
         false = false_objects(size, search.evidence.false_by_sample(loose), 0)
         return Interval(size - false.estimate, size - false.high, size - false.low)
 
-    estimate = real(_COUNT_PRICE).estimate
-    return Interval(estimate, min(estimate, real(1).low), max(estimate, real(0.05).high))
+    estimate = real(luck * _COUNT_PRICE).estimate
+    return Interval(estimate, min(estimate, real(1).low), max(estimate, real(luck * 0.05).high))
