@@ -25,7 +25,7 @@ from rulemine.pool.scorer import Scorer
 from rulemine.results.analysis import Analysis
 from rulemine.results.assemble import assemble
 from rulemine.results.result import Result
-from rulemine.rules.discover import discover, pose, stands_out
+from rulemine.rules.discover import discover, pose
 from rulemine.rules.stability import stability
 from rulemine.spec.files import load_spec
 from rulemine.spec.model import Spec
@@ -77,19 +77,13 @@ def run(job: Job, workers: Executor) -> Result:
     check_memory(job.spec, job.setup, job.pool, workers.local_jobs)
     pool = [scorer.fitted(job.setup.view, job.spec.seed) for scorer in job.pool]
     analysis = _analyse(job, pool, job.setup.null, workers)
-    if not _reaches_precision(analysis) and (milder := job.setup.null.milder()):
+    reached = analysis.finding and analysis.finding.reaches(job.spec.rule.precision)
+    if not reached and (milder := job.setup.null.milder()):
         second = _analyse(job, pool, milder, workers)
         # The milder null is for data that differs broadly, so a handful of positives does not justify it.
         broad = second.finding and second.finding.sought.estimate >= _LEAST_SHARE * job.setup.view.size
         analysis = second if broad else replace(analysis, warnings=second.warnings)
     return assemble(analysis, job.folder)
-
-
-def _reaches_precision(analysis: Analysis) -> bool:
-    if analysis.finding is None:
-        return False
-    size, false = analysis.finding.evidence.data.count(analysis.finding.terms), analysis.finding.false().estimate
-    return false <= (1 - analysis.spec.rule.precision) * size + 1e-9
 
 
 def _analyse(job: Job, pool: list[Scorer], null: Null, workers: Executor) -> Analysis:
@@ -104,8 +98,8 @@ def _analyse(job: Job, pool: list[Scorer], null: Null, workers: Executor) -> Ana
         selection = select_by_tails(seen, pool)
     curves = pair_curves([pool[i] for i in selection.illustrated], surveyed, null, workers)
 
-    problem, signal = pose(view, null, pool, seen, selection, spec.rule, workers), stands_out(seen, null)
-    finding = discover(problem, signal)
+    problem = pose(view, null, pool, seen, selection, spec.rule, workers)
+    finding, signal = discover(problem, seen, pool)
     stable = (
         stability(problem, finding.terms, setup.resample)
         if finding and setup.resample and spec.rule.resamples

@@ -49,6 +49,14 @@ def test_a_hidden_batch_alone_gives_no_rule_and_a_warning():
     assert data.mine(null={"widen": False}).ranking["in_rule"].sum() > 200
 
 
+@pytest.mark.parametrize(("replicates", "changed"), [(3, 2), (5, 1), (10, 1), (5, 3)])
+def test_a_few_unmistakable_objects_are_found(replicates, changed):
+    data = genes(replicates, 0, objects=1000)
+    data.frame.iloc[:changed, 1 + replicates :] += 8
+    ranking = data.mine().ranking
+    assert sorted(ranking["id"][ranking["in_rule"] == 1]) == [f"o{i}" for i in range(changed)]
+
+
 def test_verdicts_follow_the_targets():
     data = genes(10, 0.1, objects=1000)
     assert data.mine(rule={"recall": 0.5}).verdict == "targets_met"

@@ -24,6 +24,7 @@ class Survey:
     tail: np.ndarray  # [scorer, cut]: the objects that reach each of the data's cuts
     null_tail: np.ndarray  # [sample, scorer, cut]: the same on null samples, scaled to the data's size
     blind: np.ndarray  # [scorer]: gives the same scores on the data and on a null sample
+    null_top: np.ndarray  # [sample, scorer]: the highest score
 
     @property
     def overcorrelation(self) -> np.ndarray:
@@ -49,21 +50,22 @@ def survey(pool: Sequence[Scorer], view: View, null: Null, executor: Executor) -
         blind = np.array([np.array_equal(a, b, equal_nan=True) for a, b in zip(scores, relabelled, strict=True)])
     del scores
 
-    total, means, tails = np.zeros(observed.shape), [], []
+    total, summaries = np.zeros(observed.shape), []
     task = _Task(pool, null, view.size, cuts)
-    for matrix, counts in executor.map("Scoring null samples", _summarise, task, null.count):
+    for matrix, *counts_and_top in executor.map("Scoring null samples", _summarise, task, null.count):
         total += matrix
-        means.append(mean_with_others(matrix))
-        tails.append(counts)
-    return Survey(view.size, observed, total / null.count, np.array(means), tail, np.array(tails), blind)
+        summaries.append((mean_with_others(matrix), *counts_and_top))
+    means, tails, null_top = map(np.array, zip(*summaries, strict=True))
+    return Survey(view.size, observed, total / null.count, means, tail, tails, blind, null_top)
 
 
 def mean_with_others(matrix: np.ndarray) -> np.ndarray:
     return (matrix.sum(1) - np.diag(matrix)) / max(1, len(matrix) - 1)
 
 
-def _summarise(task: _Task, index: int) -> tuple[np.ndarray, np.ndarray]:
+def _summarise(task: _Task, index: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     sample = task.null.sample(index, task.objects)
     scores, scale = score_all(task.pool, sample), task.objects / sample.size
     tops = np.ceil(overlap_grid(task.objects) / scale).astype(np.int64)
-    return agreement(scores, tops), (count_at_least(scores, task.cuts) * scale).astype(np.float32)
+    counts = (count_at_least(scores, task.cuts) * scale).astype(np.float32)
+    return agreement(scores, tops), counts, np.fmax.reduce(scores, 1)

@@ -6,6 +6,7 @@ import numpy as np
 
 from rulemine.agreement.survey import Survey, mean_with_others
 
+_TOWERING = 2.0
 _LEAST_Z_ALONE = 2.0
 _LEAST_Z_OVERALL = 3.5
 _FEW_SAMPLES_MARGIN = 1.35  # chance beats the nine other splits of a 3 v 3 design one time in ten, but seldom by much
@@ -45,6 +46,12 @@ def tail_significance(survey: Survey) -> Significance:
     observed = _count_score(survey.tail, total, squares, count)
     null = np.array([_count_score(own, total - own, squares - own**2, count - 1).max(-1) for own in survey.null_tail])
     return Significance(np.where(survey.blind, 0, observed.max(-1)), np.where(survey.blind, 0, null))
+
+
+def towering_scores(survey: Survey) -> np.ndarray:
+    """For each scorer, a score far beyond the top of every null sample. No count shows that for one or two objects."""
+    highest, typical = survey.null_top.max(0).astype(float), np.median(survey.null_top, axis=0)
+    return highest + _TOWERING * (highest - typical)
 
 
 def agreement_significance(survey: Survey) -> Significance:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rulemine.agreement.levels import ladder, replay, to_levels
 from rulemine.ensemble.combine import combine_levels, level_values
-from rulemine.ensemble.estimates import count_positives, tail_curve
+from rulemine.ensemble.estimates import Interval, count_positives, tail_curve
 from rulemine.rules.evidence import Evidence
 from rulemine.rules.finding import Finding, Problem
 from rulemine.rules.planning import theorise
@@ -19,7 +19,8 @@ _NARROW_SAMPLES = 10
 _LEAST_SURPRISE = 4.0
 
 
-def find_by_tails(problem: Problem) -> Finding | None:
+def find_by_tails(problem: Problem, many: bool, towering: np.ndarray) -> Finding | None:
+    """`many` is whether more objects than chance gives score high; the `towering` ones stand out each by itself."""
     null, objects, limits, kept = problem.null, problem.view.size, problem.limits, problem.kept
     ladders = np.array([ladder(row) for row in problem.scores])
     levels = to_levels(problem.scores, ladders)
@@ -34,7 +35,9 @@ def find_by_tails(problem: Problem) -> Finding | None:
     if null.widening > 1:
         plain = replay(kept, ladders, null.narrow(), objects, min(count, _NARROW_SAMPLES), problem.executor)
         narrow = tail_curve(combined, list(map(blend, plain)), null.paired)
-    positives = count_positives(curve, narrow)
+    positives, sure = count_positives(curve, narrow), float(towering.sum())
+    if not many:
+        positives = Interval(sure, sure, max(sure, positives.high))
 
     rows = [scorers.index(source.scorer) for source in problem.sources]
     evidence = Evidence.against_null(
@@ -43,5 +46,9 @@ def find_by_tails(problem: Problem) -> Finding | None:
     theory = theorise(evidence, positives.estimate, limits)
     evidence = replace(evidence, doubted=evidence.data.only(combined < np.sort(combined)[-curve.best_size()]))
     goal = Goal(limits, limits.precision, positives.estimate, least_surprise=_LEAST_SURPRISE)
-    terms = problem.best_rule(evidence, goal, theory.first_term)
-    return Finding(terms, evidence, "null", positives, theory, curve) if terms else None
+    terms = problem.best_rule(evidence, goal, theory.first_term) if many else []
+    finding = Finding(terms, evidence, "null", positives, theory, curve)
+    if sure and not (terms and finding.reaches(limits.precision)):
+        few = replace(evidence, doubted=evidence.data.only(~towering))
+        finding = replace(finding, terms=problem.search(few, replace(goal, least_surprise=0)).run() or terms)
+    return finding if finding.terms else None

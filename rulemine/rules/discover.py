@@ -9,7 +9,7 @@ from rulemine.agreement.survey import Survey
 from rulemine.data.view import View
 from rulemine.ensemble.combine import combine
 from rulemine.ensemble.selection import Selection
-from rulemine.ensemble.significance import tail_significance
+from rulemine.ensemble.significance import tail_significance, towering_scores
 from rulemine.execution import Executor
 from rulemine.nulls.contract import Null
 from rulemine.pool.scorer import Scorer, score_all
@@ -51,16 +51,13 @@ def pose(
     return Problem(view, null, sources, ladders, levels, kept, weights, scores, combined, limits, executor, handicap)
 
 
-def stands_out(survey: Survey, null: Null) -> bool:
-    """Whether a scorer sees more in the data than in the null samples.
-
-    Where the null keeps each column's distribution, the search over conjunctions has its own tests instead: outlier
-    scorers are fitted to the data, so they tell it from null samples even when it is noise.
-    """
-    return not null.keeps_marginals and tail_significance(survey).any(_TAIL_LEVEL)
-
-
-def discover(problem: Problem, signal: bool) -> Finding | None:
+def discover(problem: Problem, survey: Survey, pool: Sequence[Scorer]) -> tuple[Finding | None, bool]:
+    """The finding, and whether a scorer sees more in the data than in the null samples, rule or no rule."""
     if problem.null.keeps_marginals:
-        return find_by_conjunctions(problem)
-    return find_by_tails(problem) if signal else None
+        # That search has tests of its own: outlier scorers are fitted to the data, so they tell even noise from null.
+        return find_by_conjunctions(problem), False
+    # Most scorers have tails too heavy for one score to prove anything.
+    careful = [i for i, s in enumerate(pool) if s.family.discounts_background and not s.opposite]
+    towering = (score_all([pool[i] for i in careful], problem.view) > towering_scores(survey)[careful, None]).any(0)
+    many = tail_significance(survey).any(_TAIL_LEVEL)
+    return (find_by_tails(problem, many, towering), True) if many or towering.any() else (None, False)

@@ -64,6 +64,9 @@ class Finding:
             return Interval(chance, chance, chance)  # counted, not estimated
         return false_objects(size, self.evidence.false_by_sample(terms), length(terms) - 1)
 
+    def reaches(self, precision: float) -> bool:
+        return self.false().estimate <= (1 - precision) * self.evidence.data.count(self.terms) + 1e-9
+
     def confidence(self, combined: np.ndarray) -> np.ndarray:
         """For each object the share of real ones among objects like it; NaN where the null cannot say."""
         if self.curve is not None:

@@ -52,7 +52,7 @@ def test_the_published_algorithm_on_a_matrix_worked_by_hand():
     over = np.zeros((5, 5))
     for a, b, value in [(0, 1, 0.3), (0, 2, 0.2), (1, 2, 0.1), (0, 3, 0.04), (2, 4, 0.06)]:
         over[a, b] = over[b, a] = value
-    survey = Survey(100, over + np.eye(5), np.eye(5), *[np.empty(0)] * 4)
+    survey = Survey(100, over + np.eye(5), np.eye(5), *[np.empty(0)] * 5)
     selection = select_as_published(survey, SelectionSpec(method="paper"))
     expected = np.exp(2 * np.array([0.5, 0.4, 0.3]) / 0.5)
     assert selection.weights == pytest.approx([*expected / expected.sum(), 0, 0])
