@@ -14,7 +14,7 @@ from rulemine.data.load import load_dataset
 from rulemine.data.view import View
 from rulemine.ensemble.as_published import select_as_published
 from rulemine.ensemble.by_agreement import select_by_agreement
-from rulemine.ensemble.by_tails import select_by_tails
+from rulemine.ensemble.by_tails import select_by_tails, too_faint
 from rulemine.ensemble.overlap_count import pair_curves
 from rulemine.execution import Executor, executor
 from rulemine.kinds import Setup, set_up, with_defaults
@@ -89,13 +89,15 @@ def run(job: Job, workers: Executor) -> Result:
 def _analyse(job: Job, pool: list[Scorer], null: Null, workers: Executor) -> Analysis:
     spec, setup, view, surveyed = job.spec, job.setup, job.setup.view, job.surveyed
     seen = judged = survey(pool, surveyed, null, workers)
-    if spec.selection.method == "paper":  # the papers' null is not widened
-        judged = survey(pool, surveyed, null.narrow(), workers) if null.widening > 1 else seen
+    # The papers' null is not widened; and where widening hides every scorer, the ranking is better off without it.
+    if null.widening > 1 and (spec.selection.method == "paper" or too_faint(seen, pool)):
+        judged = survey(pool, surveyed, null.narrow(), workers)
+    if spec.selection.method == "paper":
         selection = select_as_published(judged, spec.selection)
     elif null.keeps_marginals:
         selection = select_by_agreement(seen, pool, setup.sharpness)
     else:
-        selection = select_by_tails(seen, pool)
+        selection = select_by_tails(judged, pool)
     curves = pair_curves([pool[i] for i in selection.illustrated], surveyed, null, workers)
 
     problem = pose(view, null, pool, seen, selection, spec.rule, workers)

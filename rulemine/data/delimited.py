@@ -10,7 +10,6 @@ import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,8 +21,6 @@ from rulemine.data.layout import SEPARATORS, Layout, find_layout
 from rulemine.errors import RulemineError, listing
 from rulemine.spec.model import FileFormat
 
-# From pandas 3.1 on, parsing is always exact and the option is deprecated.
-_EXACT: dict[str, Any] = {"float_precision": "round_trip"} if pd.__version__.startswith("3.0.") else {}
 _GAPS = sorted(cells.GAPS | cells.NUMERIC_GAPS - {"."})
 _CELLS_TO_JUDGE = 25  # of each column
 
@@ -51,7 +48,6 @@ class _Body:
                 keep_default_na=False,
                 na_values={f"c{i}": _GAPS for i in numeric},
                 decimal=decimal or ".",
-                **_EXACT,
             )
         parsed = {i: frame[f"c{i}"].to_numpy(dtype=object, na_value="") for i in text}
         pure = "iuf" if decimal else "iu"

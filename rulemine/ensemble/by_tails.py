@@ -8,11 +8,12 @@ from scipy.special import ndtri
 
 from rulemine.agreement.survey import Survey
 from rulemine.ensemble.selection import Selection, or_best, share_weights
-from rulemine.ensemble.significance import tail_significance
+from rulemine.ensemble.significance import TAIL_LEVEL, tail_significance
 from rulemine.pool.scorer import Scorer
 
 _TAIL_SHARPNESS = 20.0  # a scorer 5% weaker than the best gets 1/e of its weight
-_LEAST_STRENGTH = 0.7  # relative to the best
+_MOST_SHORTFALL = 0.3
+_DOUBT = 6.0
 _LEAST_CAREFUL_STRENGTH = 0.3
 _CLOSENESS = 5.0
 _MOST_GROUPS = 8
@@ -20,6 +21,11 @@ _COMPLEMENT_LEVEL = 0.02
 _BLIND = "dropped: it scores the data and the null samples alike, so it ignores the conditions"
 _INVERTED = "dropped: it puts first the objects that change least"
 _BY_CHANCE = "dropped: null samples explain its top objects"
+
+
+def too_faint(survey: Survey, pool: Sequence[Scorer]) -> bool:
+    """Whether the null leaves too little to choose by, in a pool that has no scorer to fall back on."""
+    return not any(scorer.careful for scorer in pool) and not tail_significance(survey).any(TAIL_LEVEL)
 
 
 def select_by_tails(survey: Survey, pool: Sequence[Scorer]) -> Selection:
@@ -32,24 +38,31 @@ def select_by_tails(survey: Survey, pool: Sequence[Scorer]) -> Selection:
     inverted = np.array([scorer.opposite and scorer.family.unsigned for scorer in pool])
     passes = significance.passes & ~inverted
     reasons = np.select([survey.blind, inverted], [_BLIND, _INVERTED], _BY_CHANCE).tolist()
-    kept = or_best(passes, np.where(inverted | survey.blind, -1, significance.observed), reasons)
-    careful = kept & [s.family.discounts_background and not s.opposite for s in pool]
-    careful &= strength >= _LEAST_CAREFUL_STRENGTH * strength[kept].max()
+    careful = np.array([scorer.careful for scorer in pool])
+    if careful.any() and not significance.any(TAIL_LEVEL):  # among many scorers, some pass by chance
+        passes &= careful
+    merit = np.where(inverted | survey.blind, -1, np.where(careful, np.inf, significance.observed))
+    kept = or_best(passes, merit, reasons)
+    careful &= kept & (strength >= _LEAST_CAREFUL_STRENGTH * strength[kept].max())
     lead = int(np.argmax(np.where(careful if careful.any() else kept, strength, -np.inf)))
     relative = strength / strength[lead] if strength[lead] > 0 else np.ones(len(pool))
     against = (survey.a_priori[lead] < 0) & (survey.observed[lead] < 0)
+    closeness = np.clip(survey.observed[lead] / (survey.observed[lead, lead] or 1), 0, 1)
+    if careful.any():  # among those rated as high as the lead, the closer to it the better
+        shortfall = 1 - np.minimum(relative, 1)
+        merit = np.exp(_CLOSENESS * (closeness - 1) - _TAIL_SHARPNESS * shortfall)
+    else:  # a small strength is mostly noise, so a difference between small ones counts for less
+        shortfall = np.maximum(strength[lead] - strength, 0) / (strength[lead] + _DOUBT * np.sqrt(strength[lead] + 1))
+        merit = np.exp(-_TAIL_SHARPNESS * shortfall)
     for i in np.flatnonzero(passes):
         reasons[i] = f"kept: its top objects exceed chance, with {relative[i]:.0%} of the leading scorer's strength"
         if against[i]:
             kept[i], reasons[i] = False, f"dropped: it ranks against {pool[lead].name}"
-        elif relative[i] < _LEAST_STRENGTH:
+        elif shortfall[i] > _MOST_SHORTFALL:
             kept[i], reasons[i] = False, f"dropped: only {relative[i]:.0%} of the strength of {pool[lead].name}"
         elif i == lead:
             reasons[i] = "kept: its top objects exceed chance, and it leads the ranking"
-    # Among those rated as high as the lead, the closer to it the better.
-    closeness = np.clip(survey.observed[lead] / (survey.observed[lead, lead] or 1), 0, 1)
-    merit = kept * np.exp(_TAIL_SHARPNESS * (np.minimum(relative, 1) - 1) + _CLOSENESS * (closeness - 1))
-    selection = share_weights(survey, pool, merit, reasons, _MOST_GROUPS)
+    selection = share_weights(survey, pool, kept * merit, reasons, _MOST_GROUPS)
     other_side = passes & against & significance.clear(_COMPLEMENT_LEVEL) & (strength >= 1)
     if not other_side.any() or strength[lead] < 1:
         return selection

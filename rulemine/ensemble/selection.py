@@ -38,7 +38,7 @@ def or_best(kept: np.ndarray, merit: np.ndarray, reasons: list[str]) -> np.ndarr
     """There is a ranking whatever the verdict, so one scorer always stays."""
     if kept.any():
         return kept.copy()
-    reasons[np.argmax(merit)] = "kept only to order the objects: no scorer passed, and this one came closest"
+    reasons[np.argmax(merit)] = "kept only to order the objects: no scorer stands out from chance"
     return np.arange(len(kept)) == np.argmax(merit)
 
 

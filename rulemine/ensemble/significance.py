@@ -6,6 +6,8 @@ import numpy as np
 
 from rulemine.agreement.survey import Survey, mean_with_others
 
+TAIL_LEVEL = 0.03  # the share of runs on noise that may pass the test of tails
+
 _TOWERING = 2.0
 _LEAST_Z_ALONE = 2.0
 _LEAST_Z_OVERALL = 3.5

@@ -31,7 +31,7 @@ _MANY = 50  # permutations; data that beats fewer than these proves little
 _CONTINUUM = (
     "The conditions differ in a large share of all rows, and no group stands apart from the rest. Only changes beyond "
     "that general difference were counted, so many smaller real ones are missed. If the samples were handled in "
-    "batches or pairs, give them as blocks. If you can rule out a batch effect, set widen = false under [null]."
+    "batches or pairs, give them as blocks. If a batch can be ruled out, turn off null.widen in the spec."
 )
 
 

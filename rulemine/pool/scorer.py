@@ -23,6 +23,11 @@ class Scorer:
     opposite: bool = False
     state: State = field(default_factory=dict)
 
+    @property
+    def careful(self) -> bool:
+        """Whether it passes over small differences that many rows share."""
+        return self.family.discounts_background and not self.opposite
+
     def sees(self, view: View) -> View:
         return view if self.features is None else view.shared(type(view).select, self.features)
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from rulemine.data.dataset import Column, Measurements, Table
 from rulemine.data.moments import moments
-from rulemine.data.view import ConditionsView
+from rulemine.data.view import ConditionsView, evenly
 from rulemine.results.analysis import Analysis
 from rulemine.rules.predicate import Terms
 
 _TOP, _SAMPLES, _COLUMNS, _LEVELS, _BINS = 30, 120, 12, 5, 20  # the most that are kept of each
-_ROWS = 20_000  # the most that are looked at in a group; their order is a hash, so the first are a random sample
+_ROWS = 20_000  # the most that are looked at in a group
 _MAP_ROWS, _MAP_COLUMNS = 1_000, 50
 _TOP_SHARE = 0.05  # of the ranking, which is portrayed when there is no rule
 _LARGEST = 1e150  # its square is finite
@@ -45,7 +45,7 @@ def _measurements(body: Measurements, view: ConditionsView, top: np.ndarray) -> 
         }
         for name, own in zip(body.conditions, body.labels == np.arange(len(body.conditions))[:, None], strict=True)
     ]
-    varied = np.nan_to_num(_centred(view.values[shown, :_ROWS]))
+    varied = np.nan_to_num(_centred(_some(view.values, _ROWS)[shown]))
     varied = varied[:, np.argsort(-np.einsum("ij,ij->j", varied, varied), kind="stable")[:_MAP_ROWS]]
     return {
         "conditions": conditions,
@@ -73,6 +73,10 @@ def _changes(view: ConditionsView, mask: np.ndarray) -> dict[str, Any]:
     }
 
 
+def _some(values: np.ndarray, most: int) -> np.ndarray:
+    return values[..., evenly(values.shape[-1], most)]
+
+
 def _centred(values: np.ndarray) -> np.ndarray:
     return values - np.nansum(values, 0) / np.isfinite(values).sum(0).astype(values.dtype)
 
@@ -94,14 +98,15 @@ def _map(points: np.ndarray) -> dict[str, Any] | None:
 
 
 def _table(body: Table, group: np.ndarray, top: np.ndarray, tested: list[str]) -> dict[str, Any]:
-    inside, outside = np.flatnonzero(group)[:_ROWS], np.flatnonzero(~group)[:_ROWS]
-    contrast = {c.name: _contrast(c, c.values[inside[:_MAP_ROWS]], c.values[outside[:4000]]) for c in body.columns}
+    inside, outside = _some(np.flatnonzero(group), _ROWS), _some(np.flatnonzero(~group), _ROWS)
+    few_inside, few_outside, mapped = _some(inside, _MAP_ROWS), _some(outside, 4000), evenly(len(group), _MAP_ROWS)
+    contrast = {c.name: _contrast(c, c.values[few_inside], c.values[few_outside]) for c in body.columns}
     places = {name: tested.index(name) if name in tested else len(tested) for name in contrast}
     shown = sorted(body.columns, key=lambda c: (places[c.name], -contrast[c.name]))[:_COLUMNS]
     gaps = {c.name: int(np.isnan(c.values).sum()) for c in body.columns}
     types = [c.type for c in body.columns]
     ordered = sorted((c for c in body.columns if not c.nominal), key=lambda c: -contrast[c.name])[:_MAP_COLUMNS]
-    standing = np.array([_standing(c.values[:_MAP_ROWS], c.values[:_MAP_ROWS]) for c in ordered])
+    standing = np.array([_standing(c.values[mapped], c.values[mapped]) for c in ordered])
     row_map = _map(np.nan_to_num(standing, nan=0.5).T) if len(ordered) > 2 else None
     return {
         "types": {name: types.count(name) for name in sorted(set(types))},
@@ -109,7 +114,7 @@ def _table(body: Table, group: np.ndarray, top: np.ndarray, tested: list[str]) -
         "most_gaps": [[name, gaps[name]] for name in sorted(gaps, key=lambda n: -gaps[n])[:_COLUMNS] if gaps[name]],
         "sampled": _ROWS if len(inside) + len(outside) < len(group) else None,
         "columns": [_profile(c, c.values[inside], c.values[outside], c.values[top]) for c in shown],
-        "map": row_map and row_map | {"group": group[:_MAP_ROWS].astype(int)},
+        "map": row_map and row_map | {"group": group[mapped].astype(int)},
     }
 
 
@@ -132,7 +137,7 @@ def _contrast(column: Column, inside: np.ndarray, outside: np.ndarray) -> float:
     """From 0 to 1, how unlike the two groups are: the largest difference in a level's share or a cumulative one."""
     if column.nominal:
         return float(np.abs(np.diff(_level_shares(column, inside, outside), axis=0)).max())
-    at = inside[:100]
+    at = _some(inside, 100)
     return float(np.nan_to_num(np.abs(_standing(at, inside) - _standing(at, outside))).max())
 
 

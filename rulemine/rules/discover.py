@@ -9,7 +9,7 @@ from rulemine.agreement.survey import Survey
 from rulemine.data.view import View
 from rulemine.ensemble.combine import combine
 from rulemine.ensemble.selection import Selection
-from rulemine.ensemble.significance import tail_significance, towering_scores
+from rulemine.ensemble.significance import TAIL_LEVEL, tail_significance, towering_scores
 from rulemine.execution import Executor
 from rulemine.nulls.contract import Null
 from rulemine.pool.scorer import Scorer, score_all
@@ -19,7 +19,6 @@ from rulemine.rules.finding import Finding, Problem
 from rulemine.rules.sources import Source, column_sources
 from rulemine.spec.model import RuleSpec
 
-_TAIL_LEVEL = 0.03
 _MOST_SCORERS = 12
 
 
@@ -57,7 +56,7 @@ def discover(problem: Problem, survey: Survey, pool: Sequence[Scorer]) -> tuple[
         # That search has tests of its own: outlier scorers are fitted to the data, so they tell even noise from null.
         return find_by_conjunctions(problem), False
     # Most scorers have tails too heavy for one score to prove anything.
-    careful = [i for i, s in enumerate(pool) if s.family.discounts_background and not s.opposite]
+    careful = [i for i, scorer in enumerate(pool) if scorer.careful]
     towering = (score_all([pool[i] for i in careful], problem.view) > towering_scores(survey)[careful, None]).any(0)
-    many = tail_significance(survey).any(_TAIL_LEVEL)
+    many = tail_significance(survey).any(TAIL_LEVEL)
     return (find_by_tails(problem, many, towering), True) if many or towering.any() else (None, False)
