@@ -1,14 +1,20 @@
 """What the speed benchmark runs in a process of its own: `python -m benchmarks.processes stages|pyod FILE`."""
 
 import json
-import resource
+import re
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 STAGES = ["read_job", "survey", "pair_curves", "pose", "discover", "stability", "assemble"]
+
+
+def peak_gigabytes() -> float:
+    """Unlike getrusage, this does not inherit the parent's peak."""
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e9
 
 
 def stages(spec: str) -> None:
@@ -21,7 +27,7 @@ def stages(spec: str) -> None:
         def call(*args: Any) -> Any:
             start, value = time.perf_counter(), stage(*args)
             seconds = measured.get(name, [0])[0] + time.perf_counter() - start
-            measured[name] = [seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6]
+            measured[name] = [seconds, peak_gigabytes()]
             return value
 
         return call

@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -50,8 +50,8 @@ POOL_1000 = [
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    gigabytes: float
     output: bytes
+    gigabytes: float = np.nan
 
 
 def process(*command: Any, repeats: int = 1) -> Cost:
@@ -59,11 +59,8 @@ def process(*command: Any, repeats: int = 1) -> Cost:
     costs = []
     for _ in range(repeats):
         start = time.perf_counter()
-        with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-            output, (_, status, usage) = child.stdout.read(), os.wait4(child.pid, 0)
-        if status:
-            raise SystemExit(f"This failed: {command}")
-        costs.append(Cost(time.perf_counter() - start, usage.ru_maxrss / 1e6, output))
+        output = subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout
+        costs.append(Cost(time.perf_counter() - start, output))
     return min(costs, key=lambda cost: cost.seconds)
 
 
@@ -95,6 +92,7 @@ def run(spec: Path, repeats: int = 1) -> Cost:
 def by_stage(title: str, spec: Path) -> Cost:
     cost = process(sys.executable, "-m", "benchmarks.processes", "stages", spec)
     stages = pd.DataFrame(json.loads(cost.output), ["seconds", "peak GB"])
+    cost = replace(cost, gigabytes=stages.loc["peak GB"].max())
     show(f"{title}: {cost.seconds:.1f} s and {cost.gigabytes:.2f} GB in all", stages)
     return cost
 

@@ -1,5 +1,7 @@
 """Arguments in, text out. Each command imports what it needs, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -167,6 +169,9 @@ def _progress_bar(*, shown: bool) -> Iterator[Callable[[str, int, int], None] | 
 
 
 def main() -> None:
+    # Searching the imported libraries for garbage, as they load and at exit, would add a sixth to a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"

@@ -64,15 +64,21 @@ def pair_counts(bits: np.ndarray) -> np.ndarray:
             for w in range(words):
                 occupied[used] = w
                 used += mine[w] != 0
-            for b in range(first, min(first + block, a + 1)):
-                theirs, total = bits[b], 0
-                if 4 * used < words:  # a short list touches few words
+            last = min(first + block, a + 1) - 1
+            for b0 in range(first, last + 1, 4):  # four at a time share the loads of `mine`
+                b1, b2, b3 = min(b0 + 1, last), min(b0 + 2, last), min(b0 + 3, last)
+                t0 = t1 = t2 = t3 = 0
+                if 8 * used < words:  # a short list touches few words
                     for k in range(used):
-                        total += _popcount(mine[occupied[k]] & theirs[occupied[k]])
+                        at = occupied[k]
+                        t0, t1 = t0 + _popcount(mine[at] & bits[b0, at]), t1 + _popcount(mine[at] & bits[b1, at])
+                        t2, t3 = t2 + _popcount(mine[at] & bits[b2, at]), t3 + _popcount(mine[at] & bits[b3, at])
                 else:
                     for w in range(words):
-                        total += _popcount(mine[w] & theirs[w])
-                counts[a, b] = counts[b, a] = total
+                        t0, t1 = t0 + _popcount(mine[w] & bits[b0, w]), t1 + _popcount(mine[w] & bits[b1, w])
+                        t2, t3 = t2 + _popcount(mine[w] & bits[b2, w]), t3 + _popcount(mine[w] & bits[b3, w])
+                counts[a, b0], counts[a, b1], counts[a, b2], counts[a, b3] = t0, t1, t2, t3
+                counts[b0, a], counts[b1, a], counts[b2, a], counts[b3, a] = t0, t1, t2, t3
     return counts
 
 

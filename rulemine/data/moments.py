@@ -69,15 +69,30 @@ def net_values(view: ConditionsView) -> np.ndarray:
     return net
 
 
+@kernel
+def _whole_rows(count: np.ndarray, mean: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each row's level, degrees of freedom and residual."""
+    objects = count.shape[1]
+    total, level, df, residual = np.zeros(objects), np.zeros(objects), np.zeros(objects), np.zeros(objects)
+    for group in range(len(count)):
+        n, m, s = count[group], mean[group], squares[group]
+        for i in range(objects):
+            total[i] += n[i]
+            level[i] += n[i] * m[i] if n[i] > 0 else 0.0
+            df[i] += n[i] - 1 if n[i] > 0 else 0.0
+            residual[i] += s[i]
+    for i in range(objects):
+        level[i] /= total[i]
+    return level, df, residual
+
+
 def moments(view: ConditionsView) -> Moments:
     count, mean, squares = group_moments(view.shared(net_values), view.labels, len(view.conditions))
-    total = count.sum(0)
-    df = total - (count > 0).sum(0)
+    level, df, residual = _whole_rows(count, mean, squares)
     if view.blocks is not None:
-        df = df - (group_moments(view.values, view.blocks, view.blocks.max() + 1)[0] > 0).sum(0) + 1
-    with np.errstate(invalid="ignore"):
-        level = np.where(count > 0, count * mean, 0).sum(0) / total
-    return Moments(count, mean, squares, level, np.maximum(df, 0), squares.sum(0))
+        blocks = (group_moments(view.values, view.blocks, view.blocks.max() + 1)[0] > 0).sum(0)
+        df = np.maximum(df - blocks + 1, 0)
+    return Moments(count, mean, squares, level, df, residual)
 
 
 def filled_means(view: ConditionsView) -> tuple[np.ndarray, np.ndarray]:
@@ -153,10 +168,23 @@ def noise_prior(view: ConditionsView) -> NoisePrior:
     return {"df": np.array(df), "levels": knots, "log_variance": centre + digamma(df / 2) - np.log(df / 2)}
 
 
+@kernel
+def _broken_line(x: np.ndarray, knots: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """`np.interp`, as a sum over the few segments, which vectorises where a search does not."""
+    out = np.full(len(x), heights[0])
+    for k in range(len(knots) - 1):
+        start, width, rise = knots[k], max(knots[k + 1] - knots[k], 1e-300), heights[k + 1] - heights[k]
+        inverse = 1 / width
+        for i in range(len(x)):
+            part = (x[i] - start) * inverse
+            out[i] += rise * (1.0 if part > 1 else part if part > 0 else 0.0)
+    return out
+
+
 def moderated_variance(view: ConditionsView, prior: NoisePrior) -> np.ndarray:
     """Each row's variance, shrunk towards the prior's."""
     m = view.shared(moments)
-    expected = np.exp(np.interp(m.level, prior["levels"], prior["log_variance"]))
+    expected = np.exp(_broken_line(m.level, prior["levels"], prior["log_variance"]))
     return (prior["df"] * expected + m.residual) / (prior["df"] + m.df)
 
 

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from rulemine.data.moments import noise_prior
+from rulemine.data.moments import moderated_variance, noise_prior
 from rulemine.data.view import ConditionsView
 from rulemine.pool.expand import expand
 from rulemine.pool.scorer import score_all
@@ -97,6 +97,16 @@ def test_moderated_t_is_smyths_closed_form():
     variance = (prior["df"] * np.exp(prior["log_variance"]) + 5 * a.var(0) + 7 * b.var(0)) / (prior["df"] + 10)
     expected = (b.mean(0) - a.mean(0)) / np.sqrt(variance * (1 / 5 + 1 / 7))
     assert scores(view, family="moderated_t", direction="up") == close(expected)
+
+
+def test_with_a_trend_the_prior_variance_follows_the_level():
+    view = replace(made(gaps=False, objects=2000), trend=True)
+    view.values[:] += (view.values - view.values.mean(0)) * view.values.mean(0).clip(0) / 4
+    (a, b), prior = groups(view), noise_prior(view)
+    assert prior["log_variance"][-1] > prior["log_variance"][0] + 0.5
+    expected = np.exp(np.interp(view.values.mean(0), prior["levels"], prior["log_variance"]))
+    variance = (prior["df"] * expected + 5 * a.var(0) + 7 * b.var(0)) / (prior["df"] + 10)
+    assert view.shared(moderated_variance, prior) == close(variance)
 
 
 def test_pairs_give_the_paired_t_squared():
