@@ -9,8 +9,7 @@ from numba.extending import intrinsic
 
 from rulemine.compiled import kernel
 
-_BLOCK_WORDS = 16_384  # of bitsets compared at a time, so that they stay in the cache
-_TILE_WORDS = 64
+_TILE_WORDS = 64  # of scores compared with all cuts at a time, so that they stay in the cache
 
 
 @intrinsic
@@ -38,7 +37,8 @@ def pack(scores: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     """Bitsets `[cut, scorer, word]` of `scores[scorer] >= cuts[scorer, cut]`. NaN is in no set."""
     scorers, objects = scores.shape
     whole = objects // 64
-    bits = np.zeros((cuts.shape[1], scorers, (objects + 63) // 64), np.uint64)
+    padded = (objects + 1023) // 1024 * 16  # so that the vectorised loops over a bitset have no remainder
+    bits = np.zeros((cuts.shape[1], scorers, padded), np.uint64)
     for s in range(scorers):
         row = scores[s]
         for c in range(cuts.shape[1]):
@@ -57,28 +57,25 @@ def pair_counts(bits: np.ndarray) -> np.ndarray:
     scorers, words = bits.shape
     counts = np.empty((scorers, scorers), np.int32)
     occupied = np.empty(words, np.uint64)
-    block = max(1, _BLOCK_WORDS // words)
-    for first in range(0, scorers, block):
-        for a in range(first, scorers):
-            mine, used = bits[a], 0
-            for w in range(words):
-                occupied[used] = w
-                used += mine[w] != 0
-            last = min(first + block, a + 1) - 1
-            for b0 in range(first, last + 1, 4):  # four at a time share the loads of `mine`
-                b1, b2, b3 = min(b0 + 1, last), min(b0 + 2, last), min(b0 + 3, last)
-                t0 = t1 = t2 = t3 = 0
-                if 8 * used < words:  # a short list touches few words
-                    for k in range(used):
-                        at = occupied[k]
-                        t0, t1 = t0 + _popcount(mine[at] & bits[b0, at]), t1 + _popcount(mine[at] & bits[b1, at])
-                        t2, t3 = t2 + _popcount(mine[at] & bits[b2, at]), t3 + _popcount(mine[at] & bits[b3, at])
-                else:
-                    for w in range(words):
-                        t0, t1 = t0 + _popcount(mine[w] & bits[b0, w]), t1 + _popcount(mine[w] & bits[b1, w])
-                        t2, t3 = t2 + _popcount(mine[w] & bits[b2, w]), t3 + _popcount(mine[w] & bits[b3, w])
-                counts[a, b0], counts[a, b1], counts[a, b2], counts[a, b3] = t0, t1, t2, t3
-                counts[b0, a], counts[b1, a], counts[b2, a], counts[b3, a] = t0, t1, t2, t3
+    for a0 in range(0, scorers, 4):  # four sets stay in the cache while the others stream past
+        a1, a2, a3 = min(a0 + 1, scorers - 1), min(a0 + 2, scorers - 1), min(a0 + 3, scorers - 1)
+        x0, x1, x2, x3, used = bits[a0], bits[a1], bits[a2], bits[a3], 0
+        for w in range(words):
+            occupied[used] = w
+            used += (x0[w] | x1[w] | x2[w] | x3[w]) != 0
+        for b in range(a3 + 1):
+            y, t0, t1, t2, t3 = bits[b], 0, 0, 0, 0
+            if 16 * used < words:  # short lists touch few words
+                for k in range(used):
+                    at = occupied[k]
+                    t0, t1 = t0 + _popcount(x0[at] & y[at]), t1 + _popcount(x1[at] & y[at])
+                    t2, t3 = t2 + _popcount(x2[at] & y[at]), t3 + _popcount(x3[at] & y[at])
+            else:
+                for w in range(words):
+                    t0, t1 = t0 + _popcount(x0[w] & y[w]), t1 + _popcount(x1[w] & y[w])
+                    t2, t3 = t2 + _popcount(x2[w] & y[w]), t3 + _popcount(x3[w] & y[w])
+            counts[a0, b], counts[a1, b], counts[a2, b], counts[a3, b] = t0, t1, t2, t3
+            counts[b, a0], counts[b, a1], counts[b, a2], counts[b, a3] = t0, t1, t2, t3
     return counts
 
 

@@ -78,7 +78,7 @@ def _read_parquet(raw: bytes, label: str) -> pd.DataFrame:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise RulemineError(f"{label} is Parquet, which needs pyarrow: pip install 'rulemine[parquet]'.") from None
+        raise RulemineError(f"{label} is Parquet, which needs the parquet extra: run pip install pyarrow.") from None
     try:
         shape = pyarrow.parquet.read_metadata(io.BytesIO(raw))
         check_size(label, rows=shape.num_rows, columns=shape.num_columns)

@@ -39,7 +39,7 @@ def test_overlaps_equal_those_of_python_sets(scores, tops):
 
 
 @pytest.mark.parametrize("top", [5, 20_000])
-def test_overlaps_in_several_blocks_equal_a_matrix_product(top):
+def test_overlaps_of_long_lists_equal_a_matrix_product(top):
     scores = np.random.default_rng(0).normal(size=(40, 70_001)).astype(np.float32)
     scores[1:] += scores[0]
     cuts = top_cuts(scores, np.array([top]))
