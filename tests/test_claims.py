@@ -20,6 +20,12 @@ def test_the_papers_experiment(sigma, least):
     assert runs["lowest"].min() > 0.5
 
 
+@pytest.mark.parametrize(("sigma", "positives", "seed"), [(2.5, 160, 208), (4.5, 40, 204), (4.5, 40, 256)])
+def test_no_scorer_worse_than_chance_reaches_the_ranking_or_the_rule(sigma, positives, seed):
+    # On these seeds such a scorer beats its own null samples.
+    assert paper.measure("calibrated", sigma, positives, seed)["lowest"] > 0.5
+
+
 def test_the_published_selection_works_on_the_papers_data():
     assert paper.measure("paper", 2.5, 80, 0)["combined"] > 0.9
 

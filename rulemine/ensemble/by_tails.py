@@ -18,9 +18,11 @@ _LEAST_CAREFUL_STRENGTH = 0.3
 _CLOSENESS = 5.0
 _MOST_GROUPS = 8
 _COMPLEMENT_LEVEL = 0.02
+_WITNESS = 0.6  # a priori agreement, relative to that of exact copies
 _BLIND = "dropped: it scores the data and the null samples alike, so it ignores the conditions"
 _INVERTED = "dropped: it puts first the objects that change least"
 _BY_CHANCE = "dropped: null samples explain its top objects"
+_ONE_OF_MANY = "dropped: among this many scorers, chance could explain its top objects"
 
 
 def too_faint(survey: Survey, pool: Sequence[Scorer]) -> bool:
@@ -35,12 +37,11 @@ def select_by_tails(survey: Survey, pool: Sequence[Scorer]) -> Selection:
     signal. So a scorer that discounts the background leads unless it is far weaker, and no other rates above it.
     """
     strength, significance = np.where(survey.blind, -1, _strength(survey)), tail_significance(survey)
-    inverted = np.array([scorer.opposite and scorer.family.unsigned for scorer in pool])
-    passes = significance.passes & ~inverted
-    reasons = np.select([survey.blind, inverted], [_BLIND, _INVERTED], _BY_CHANCE).tolist()
-    careful = np.array([scorer.careful for scorer in pool])
-    if careful.any() and not significance.any(TAIL_LEVEL):  # among many scorers, some pass by chance
-        passes &= careful
+    inverted, careful = np.array([(scorer.inverted, scorer.careful) for scorer in pool]).T
+    passes = _convincing(survey, pool, significance.passes & ~inverted, significance.clear(TAIL_LEVEL))
+    reasons = np.select(
+        [survey.blind, inverted, significance.passes], [_BLIND, _INVERTED, _ONE_OF_MANY], _BY_CHANCE
+    ).tolist()
     merit = np.where(inverted | survey.blind, -1, np.where(careful, np.inf, significance.observed))
     kept = or_best(passes, merit, reasons)
     careful &= kept & (strength >= _LEAST_CAREFUL_STRENGTH * strength[kept].max())
@@ -71,6 +72,19 @@ def select_by_tails(survey: Survey, pool: Sequence[Scorer]) -> Selection:
     # The handicap lines up the ends of the two classes.
     ends = ndtri(strength[[other, lead]] / survey.objects)
     return replace(selection, complement=other, handicap=float(ends[1] - ends[0]))
+
+
+def _convincing(survey: Survey, pool: Sequence[Scorer], passes: np.ndarray, clear: np.ndarray) -> np.ndarray:
+    """Among many scorers some pass by chance, so those that are `clear` of the whole pool's chance come first.
+
+    Failing them and a careful scorer, one that passes needs a witness: a like scorer of another family that passes too.
+    """
+    careful = np.array([scorer.careful for scorer in pool])
+    if clear.any() or careful.any():
+        return passes & (clear | careful)
+    families, own = np.array([scorer.family.name for scorer in pool]), np.diag(survey.a_priori)
+    alike = survey.a_priori >= _WITNESS * np.maximum.outer(own, own)
+    return passes & (alike & (families[:, None] != families) & passes).any(1)
 
 
 def _strength(survey: Survey) -> np.ndarray:

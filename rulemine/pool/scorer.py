@@ -28,6 +28,11 @@ class Scorer:
         """Whether it passes over small differences that many rows share."""
         return self.family.discounts_background and not self.opposite
 
+    @property
+    def inverted(self) -> bool:
+        """Whether it puts first the objects that change least."""
+        return self.family.unsigned and self.opposite
+
     def sees(self, view: View) -> View:
         return view if self.features is None else view.shared(type(view).select, self.features)
 

@@ -24,8 +24,8 @@ _MOST_SCORERS = 12
 
 def scorer_sources(pool: Sequence[Scorer], survey: Survey, selection: Selection) -> list[Source]:
     """One scorer of each group of near-copies, and any informative one that a reader can check."""
-    informative = tail_significance(survey).passes | (selection.weights > 0)
-    checkable = [i for i in np.flatnonzero(informative).tolist() if pool[i].family.checkable]
+    informative = np.flatnonzero(tail_significance(survey).passes | (selection.weights > 0)).tolist()
+    checkable = [i for i in informative if pool[i].family.checkable and not pool[i].inverted]
     complement = [] if selection.complement is None else [selection.complement]
     chosen = [*selection.leaders[:_MOST_SCORERS], *complement, *checkable[:_MOST_SCORERS]]
     return [Source(pool[i]) for i in dict.fromkeys(chosen)]
@@ -57,6 +57,7 @@ def discover(problem: Problem, survey: Survey, pool: Sequence[Scorer]) -> tuple[
         return find_by_conjunctions(problem), False
     # Most scorers have tails too heavy for one score to prove anything.
     careful = [i for i, scorer in enumerate(pool) if scorer.careful]
-    towering = (score_all([pool[i] for i in careful], problem.view) > towering_scores(survey)[careful, None]).any(0)
+    scores = score_all([pool[i] for i in careful], problem.view)
+    towering = np.logical_or.reduce(scores > towering_scores(survey)[careful, None])
     many = tail_significance(survey).any(TAIL_LEVEL)
     return (find_by_tails(problem, many, towering), True) if many or towering.any() else (None, False)
