@@ -10,6 +10,7 @@ from numba.extending import intrinsic
 from rulemine.compiled import kernel
 
 _TILE_WORDS = 64  # of scores compared with all cuts at a time, so that they stay in the cache
+_SPARSE_SHARE = 0.25  # of the words in use; below it, skipping the empty ones beats the vectorised loop
 
 
 @intrinsic
@@ -51,32 +52,45 @@ def pack(scores: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     return bits
 
 
-@kernel
 def pair_counts(bits: np.ndarray) -> np.ndarray:
     """The size of every pair's intersection, from `bits[scorer, word]`; the diagonal holds the sets' own sizes."""
+    counts = np.empty((len(bits), len(bits)), np.int32)
+    (_count_sparse if np.count_nonzero(bits) < _SPARSE_SHARE * bits.size else _count_dense)(bits, counts)
+    return counts
+
+
+@kernel
+def _count_dense(bits: np.ndarray, counts: np.ndarray) -> None:
     scorers, words = bits.shape
-    counts = np.empty((scorers, scorers), np.int32)
-    occupied = np.empty(words, np.uint64)
     for a0 in range(0, scorers, 4):  # four sets stay in the cache while the others stream past
         a1, a2, a3 = min(a0 + 1, scorers - 1), min(a0 + 2, scorers - 1), min(a0 + 3, scorers - 1)
-        x0, x1, x2, x3, used = bits[a0], bits[a1], bits[a2], bits[a3], 0
-        for w in range(words):
-            occupied[used] = w
-            used += (x0[w] | x1[w] | x2[w] | x3[w]) != 0
+        x0, x1, x2, x3 = bits[a0], bits[a1], bits[a2], bits[a3]
         for b in range(a3 + 1):
             y, t0, t1, t2, t3 = bits[b], 0, 0, 0, 0
-            if 16 * used < words:  # short lists touch few words
-                for k in range(used):
-                    at = occupied[k]
-                    t0, t1 = t0 + _popcount(x0[at] & y[at]), t1 + _popcount(x1[at] & y[at])
-                    t2, t3 = t2 + _popcount(x2[at] & y[at]), t3 + _popcount(x3[at] & y[at])
-            else:
-                for w in range(words):
-                    t0, t1 = t0 + _popcount(x0[w] & y[w]), t1 + _popcount(x1[w] & y[w])
-                    t2, t3 = t2 + _popcount(x2[w] & y[w]), t3 + _popcount(x3[w] & y[w])
+            for w in range(words):
+                t0, t1 = t0 + _popcount(x0[w] & y[w]), t1 + _popcount(x1[w] & y[w])
+                t2, t3 = t2 + _popcount(x2[w] & y[w]), t3 + _popcount(x3[w] & y[w])
             counts[a0, b], counts[a1, b], counts[a2, b], counts[a3, b] = t0, t1, t2, t3
             counts[b, a0], counts[b, a1], counts[b, a2], counts[b, a3] = t0, t1, t2, t3
-    return counts
+
+
+@kernel
+def _count_sparse(bits: np.ndarray, counts: np.ndarray) -> None:
+    occupied = np.empty(bits.shape[1], np.uint64)
+    for a in range(len(bits)):
+        x, used = bits[a], 0
+        for w in range(len(x)):
+            occupied[used] = w
+            used += x[w] != 0
+        for b0 in range(0, a + 1, 4):
+            b1, b2, b3 = min(b0 + 1, a), min(b0 + 2, a), min(b0 + 3, a)
+            y0, y1, y2, y3, t0, t1, t2, t3 = bits[b0], bits[b1], bits[b2], bits[b3], 0, 0, 0, 0
+            for k in range(used):
+                at = occupied[k]
+                t0, t1 = t0 + _popcount(x[at] & y0[at]), t1 + _popcount(x[at] & y1[at])
+                t2, t3 = t2 + _popcount(x[at] & y2[at]), t3 + _popcount(x[at] & y3[at])
+            counts[a, b0], counts[a, b1], counts[a, b2], counts[a, b3] = t0, t1, t2, t3
+            counts[b0, a], counts[b1, a], counts[b2, a], counts[b3, a] = t0, t1, t2, t3
 
 
 @kernel
