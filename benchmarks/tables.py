@@ -76,7 +76,7 @@ def main() -> None:
         show("Each set", runs)
         show("Mean over all sets (target: above every peer)", beside_peers(runs, root))
         show("The sets that the defaults were tuned on", beside_peers(runs[::2], root))
-        show("The held-out sets", beside_peers(runs[1::2], root))
+        show("The other sets", beside_peers(runs[1::2], root))
         show("Named tables (target: F1 0.72 on pulsars)", real_sets(args.data / "named", args.processes))
     seeds = range(args.first_seed, args.first_seed + args.runs)
     planted = run_all(measure_planted, [(seed,) for seed in seeds[: int(np.ceil(args.runs / 2))]], args.processes)
