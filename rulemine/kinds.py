@@ -88,7 +88,7 @@ def _scores(spec: Spec, data: Table, folder: Path) -> Setup:
         values = np.array([column.values for column in rows.columns])
         supplied = supplied_null(view, values, rows.text.get("sample"), spec.null.samples, spec.seed)
         return Setup(view, supplied, pool, inputs={spec.null.path: sha256(path.read_bytes()).hexdigest()})
-    null = copula_null(view, spec.null.samples, spec.seed, correlated=spec.null.method == "copula")
+    null = copula_null(view, spec.null.samples, spec.seed, correlated=spec.null.method == "copula", of_scores=True)
     allowed = (
         "Their usual agreement was allowed for, but only roughly."
         if null.correlated

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import false_discovery_control, norm
 
 import rulemine
 from benchmarks.common import judge
@@ -57,13 +58,33 @@ def test_noise_does_not_beat_supplied_null_scores(supplied):
     assert [tool_scores(seed).mine(**supplied).verdict for seed in range(3)] == ["no_signal"] * 3
 
 
-def test_an_ascending_score_is_cut_from_below():
-    data = tool_scores(0, 0.1)
+def mine_ascending(data, convert):
     tools = list(data.frame.columns[1:])
-    flipped = replace(data, frame=data.frame.assign(**{tool: np.exp(-data.frame[tool]) for tool in tools}))
-    result = flipped.mine(**QUICK, data={"ascending": tools})
+    flipped = replace(data, frame=data.frame.assign(**{tool: convert(data.frame[tool]) for tool in tools}))
+    return flipped.mine(**QUICK, data={"ascending": tools})
+
+
+@pytest.mark.parametrize("convert", [lambda x: np.exp(-x), norm.sf, np.negative], ids=["exp", "p", "negated"])
+@pytest.mark.parametrize("seed", range(2))
+def test_an_ascending_score_is_cut_from_below(convert, seed):
+    data = tool_scores(seed, 0.1)
+    result = mine_ascending(data, convert)
     assert {predicate["op"] for term in result.summary["rule"]["terms"] for predicate in term} == {"<="}
     assert true_figures(data, result)["F1"] > 0.85
+
+
+def adjusted(scores):
+    return false_discovery_control(norm.sf(scores))
+
+
+def test_clusters_of_adjusted_p_values_on_noise_are_no_class():
+    verdicts = [mine_ascending(tool_scores(seed, 0, 300), adjusted).verdict for seed in range(104, 108)]
+    assert verdicts == ["no_signal"] * 4
+
+
+def test_a_class_is_found_in_adjusted_p_values():
+    data = tool_scores(0, 0.1)
+    assert true_figures(data, mine_ascending(data, adjusted))["F1"] > 0.85
 
 
 def test_partial_lists_are_joined_by_id(tmp_path):

@@ -43,8 +43,8 @@ class CopulaNull(Null):
         return replace(self, aside=aside, **_fit(self.view, aside, self.correlated))
 
 
-def copula_null(view: TableView, samples: int, seed: int, *, correlated: bool) -> CopulaNull:
-    aside = separate_modes(view)
+def copula_null(view: TableView, samples: int, seed: int, *, correlated: bool, of_scores: bool = False) -> CopulaNull:
+    aside = separate_modes(view, of_scores=of_scores)
     kept = "and its usual relation to every other column" if correlated else "but no relation to the other columns"
     description = f"{samples} artificial tables were drawn, in which each column keeps its own values {kept}."
     if aside.any():

@@ -11,19 +11,26 @@ from rulemine.data.view import TableView
 _FEWEST_VALUES = 20  # distinct ones; with fewer, any gap is part of the column's coding
 _FEWEST_ROWS = 10
 _LARGEST_SHARE = 1 / 3
+_SMALL_P = 0.1
 _SIZES = 30  # of a mode, that are tried
 _LEVEL = 1e-3  # over all columns and sides; it is this low because one column's many windows are not counted apart
 _DEEPEST_SHOULDER = 0.5  # a valley is at most this dense, relative to the mode beyond it
 _VALLEY_WIDTHS, _VALLEY_OFFSETS = (0.5, 1, 2, 4), np.arange(8) / 4  # in widths of the mode
 
 
-def separate_modes(view: TableView) -> np.ndarray:
-    """The rows that a single peak per column does not account for. None, if they are too many to be exceptions."""
+def separate_modes(view: TableView, *, of_scores: bool = False) -> np.ndarray:
+    """The rows that a single peak per column does not account for. None, if they are too many to be exceptions.
+
+    Adjusted p-values form clusters even on noise, so in scores that may be p-values a mode must lie at small values.
+    """
     rows = np.zeros(view.size, bool)
     for column, values in zip(view.columns, view.values, strict=True):
         if column.type == "numeric":
             for sign in {"high": [1], "low": [-1]}.get(str(column.suspect), [1, -1]):
-                rows[upper_mode(sign * values, _LEVEL / (2 * len(view.names)))] = True
+                mode = upper_mode(sign * values, _LEVEL / (2 * len(view.names)))
+                p_values = of_scores and sign < 0 and not ((values < 0) | (values > 1)).any()
+                if len(mode) and not (p_values and np.median(values[mode]) > _SMALL_P):
+                    rows[mode] = True
     return rows & (rows.mean() <= _LARGEST_SHARE)
 
 

@@ -21,7 +21,7 @@ from rulemine.rules.finding import Finding, Problem
 from rulemine.rules.growth import flukes, surprise
 from rulemine.rules.planning import theorise
 from rulemine.rules.search import Goal, Search
-from rulemine.rules.top import describe, stands_apart, top_rows, top_share
+from rulemine.rules.top import describe, stands_apart, top_rows, top_size
 from rulemine.spec.model import RuleSpec
 
 _SAMPLE_ROWS = 50_000
@@ -42,11 +42,11 @@ _PRICE = 3.5  # of a false row. Cuts are chosen where the data looks best, so th
 
 def find_by_conjunctions(problem: Problem) -> Finding | None:
     """A rule that beats the null; else, if the table is not mere noise, a description of its best-ranked rows."""
-    objects, budget = problem.view.size, problem.limits.max_size
+    budget = problem.limits.max_size
     found, least, evidence = _against_flukes(problem)
     if found <= least and _fits(problem, problem.null, []):
         return None
-    count = round(top_share(problem.scores) * objects)
+    count = top_size(problem)
     if found > least:
         # The rule search is freer than the tested one, so beside a clear class it must not add what barely passes.
         least = float(np.clip(_LEAST_STRENGTH * found, least, _FREER * least))

@@ -16,6 +16,16 @@ _MODE_LEVEL = 1e-3
 _PRICE = 0.6  # of a row outside the top, in rows of the top
 
 
+def top_size(problem: Problem) -> int:
+    """How many objects score high."""
+    scores = problem.scores[:, evenly(problem.view.size, _MOST_OBJECTS)]
+    for row, scorer in zip(scores, problem.kept, strict=True):
+        # Negated p-values or ranks squeeze a class against zero, where no split shows until they are logged.
+        if scorer.family.checkable and not (row > 0).any() and (row < 0).any():
+            row[:] = -np.log(-np.minimum(row, row[row < 0].max()))
+    return round(top_share(scores) * problem.view.size)
+
+
 def top_share(scores: np.ndarray) -> float:
     """The share of objects that score high, from `scores[scorer, object]`; at most a half.
 
