@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import false_discovery_control, norm
 
@@ -71,6 +72,13 @@ def test_an_ascending_score_is_cut_from_below(convert, seed):
     result = mine_ascending(data, convert)
     assert {predicate["op"] for term in result.summary["rule"]["terms"] for predicate in term} == {"<="}
     assert true_figures(data, result)["F1"] > 0.85
+
+
+def test_the_smallest_p_values_keep_their_order():
+    p_values = np.r_[10.0 ** -np.linspace(50, 300, 100), np.random.default_rng(0).random(900)]
+    frame = pd.DataFrame({"id": np.arange(1000), "a": p_values, "b": p_values**0.9})
+    result = rulemine.mine({**QUICK, "data": {"kind": "scores", "id": "id", "ascending": ["a", "b"]}}, frame)
+    assert result.ranking["id"][:100].astype(int).tolist() == list(range(99, -1, -1))
 
 
 def adjusted(scores):

@@ -10,6 +10,7 @@ from rulemine.errors import RulemineError, listing, suggest
 from rulemine.scorers.contract import Family, Option, State
 
 _MOST_CATEGORIES = 30  # of one column that get a scorer when none is named
+_TINY = 1e-30
 
 
 class ColumnValue(Family):
@@ -63,13 +64,19 @@ class ColumnValue(Family):
             values = np.where(values < 0, np.nan, values)
         if self.settings["direction"] == "both":
             return np.abs(values - state["median"])
-        return values if self.settings["direction"] == "up" else -values
+        return values if self.settings["direction"] == "up" else -_above_underflow(values)
 
     def describe(self, view: View) -> str:
         if self.settings["category"]:
             return f"have {self.settings['column']} equal to {self.settings['category']}"
         side = {"up": "highest", "down": "lowest", "both": "most extreme"}[self.settings["direction"]]
         return f"have the {side} {self.settings['column']}"
+
+
+def _above_underflow(values: np.ndarray) -> np.ndarray:
+    """The same order within the range of float32, in which scores are held and the best p-values would all be zero."""
+    tiny = (values > 0) & (values < _TINY)
+    return np.where(tiny, _TINY * (values.clip(0, _TINY) / _TINY) ** (1 / 50), values) if tiny.any() else values
 
 
 def _central_moment(view: View, order: int) -> np.ndarray:
