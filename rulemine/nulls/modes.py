@@ -54,7 +54,9 @@ def upper_mode(values: np.ndarray, level: float) -> np.ndarray:
     before = np.searchsorted(x, end - span)
     peak, valley = np.searchsorted(x, low + width, "right") - np.searchsorted(x, low), np.searchsorted(x, end) - before
     shoulder = valley / peak * (width / span)
-    separate = (shoulder <= _DEEPEST_SHOULDER) & (before > len(x) / 3)
+    # In a skewed column a third of the values can lie before the main peak, but they are sparser than the valley.
+    past_peak = (before > len(x) / 3) & (valley / span * (x[3 * before // 4] - x[before // 4]) <= before / 2)
+    separate = (shoulder <= _DEEPEST_SHOULDER) & past_peak
     p_values = np.where(separate, bdtr(valley, valley + peak, span / (span + width)), 1)
     best = np.lexsort((-peak, p_values))[0]
     if not p_values[best] < level:

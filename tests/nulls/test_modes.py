@@ -3,7 +3,7 @@ import pytest
 
 from rulemine.data.dataset import Column
 from rulemine.data.view import TableView
-from rulemine.nulls.modes import separate_modes
+from rulemine.nulls.modes import separate_modes, upper_mode
 
 ROWS = 3000
 
@@ -39,6 +39,17 @@ SINGLE_PEAKS = {
 @pytest.mark.parametrize("shape", SINGLE_PEAKS)
 def test_a_single_peak_has_none(shape):
     assert not any(modes(SINGLE_PEAKS[shape](np.random.default_rng(seed))).any() for seed in range(20))
+
+
+def test_the_peak_at_the_end_of_a_skewed_column_is_no_second_mode():
+    columns = np.random.default_rng(0).exponential(size=(100, 300))
+    assert sum(len(upper_mode(-column, 1e-4)) > 0 for column in columns) <= 1
+
+
+def test_a_large_spike_at_the_end_of_an_even_column_is_a_mode():
+    members = np.arange(ROWS) < 800
+    found = modes(np.random.default_rng(0).random(ROWS) * np.where(members, 0.001, 1))
+    assert found[members].mean() > 0.4  # the even part's share of the window stays
 
 
 def test_two_even_halves_are_no_exception():
