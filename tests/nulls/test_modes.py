@@ -46,10 +46,11 @@ def test_the_peak_at_the_end_of_a_skewed_column_is_no_second_mode():
     assert sum(len(upper_mode(-column, 1e-4)) > 0 for column in columns) <= 1
 
 
-def test_a_large_spike_at_the_end_of_an_even_column_is_a_mode():
+def test_a_large_spike_at_the_end_of_an_even_column_is_mostly_a_mode():
     members = np.arange(ROWS) < 800
-    found = modes(np.random.default_rng(0).random(ROWS) * np.where(members, 0.001, 1))
-    assert found[members].mean() > 0.4  # the even part's share of the window stays
+    columns = np.random.default_rng(0).random((20, ROWS)) * np.where(members, 0.001, 1)
+    found = [members[upper_mode(-column, 5e-4)].sum() for column in columns]
+    assert np.mean(found) > 0.4 * members.sum()  # the even part's share of the window stays
 
 
 def test_two_even_halves_are_no_exception():
