@@ -1,0 +1,5 @@
+CASE
+    WHEN COALESCE(TRIM(CAST("status" AS VARCHAR(255))), '') IN ('void') THEN 0
+    WHEN ("amount ""net""" BETWEEN 681.5 AND 1e308 AND "dose" BETWEEN -1e308 AND 7.205e-05) THEN 1
+    ELSE 0
+END = 1

@@ -1,0 +1,4 @@
+CASE
+    WHEN ("limma_p" BETWEEN -1e308 AND 0.08) THEN 1
+    ELSE 0
+END = 1
