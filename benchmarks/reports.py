@@ -18,7 +18,7 @@ _REPEATS = 3
 _RENDER = """
 import json, sys, time
 from pathlib import Path
-from rulemine.results.result import Result
+from rulemine.results.record import Result
 folder = Path(sys.argv[1])
 result = Result.load(folder)
 wall, cpu = time.perf_counter(), time.process_time()

@@ -21,8 +21,8 @@ from threadpoolctl import threadpool_limits
 import rulemine
 from benchmarks.common import show
 from benchmarks.simulate import Simulated, genes, planted_table
-from rulemine.agreement.bitsets import pack, pair_counts, top_cuts
-from rulemine.agreement.overlap import overlap_grid
+from rulemine.stats.bitsets import pack, pair_counts, top_cuts
+from rulemine.stats.overlap import overlap_grid
 
 SAMR = """
 suppressMessages(library(samr))

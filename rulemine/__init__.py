@@ -7,22 +7,22 @@ from rulemine.errors import RulemineError
 from rulemine.version import __version__
 
 if TYPE_CHECKING:
+    from rulemine.kinds.registry import register
     from rulemine.pipeline import mine
-    from rulemine.pool.registry import register
-    from rulemine.results.result import Result
-    from rulemine.rules.saved import Rule
-    from rulemine.scorers.contract import Family, Option
+    from rulemine.pool.family import Family, Option
+    from rulemine.results.record import Result
+    from rulemine.results.rule import Rule
 
 __all__ = ["Family", "Option", "Result", "Rule", "RulemineError", "__version__", "mine", "register"]
 
 # Imported on first use, so that `rulemine --help` does not wait for NumPy.
 _HOMES = {
-    "Family": "scorers.contract",
-    "Option": "scorers.contract",
-    "Result": "results.result",
-    "Rule": "rules.saved",
+    "Family": "pool.family",
+    "Option": "pool.family",
+    "Result": "results.record",
+    "Rule": "results.rule",
     "mine": "pipeline",
-    "register": "pool.registry",
+    "register": "kinds.registry",
 }
 
 

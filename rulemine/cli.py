@@ -50,7 +50,7 @@ def run(
     quiet: Quiet = False,
 ) -> None:
     """Run a spec, and write the results and reports."""
-    from rulemine.commands import run_spec
+    from rulemine.commands.run import run_spec
 
     with _progress_bar(shown=not quiet and sys.stderr.isatty()) as progress:
         summary = run_spec(spec, out, formats, jobs=jobs, scheduler=scheduler, progress=progress)
@@ -67,7 +67,7 @@ def demo(
     quiet: Quiet = False,
 ) -> None:
     """Write a real example with its spec, and run it."""
-    from rulemine.commands import write_example
+    from rulemine.commands.run import write_example
 
     run(write_example(example, out), out, formats, jobs, None, quiet)
 
@@ -75,7 +75,7 @@ def demo(
 @app.command()
 def init(data: DataFile, kind: Annotated[str | None, Option(help="conditions, table or scores.")] = None) -> None:
     """Print a commented spec from a look at a data file."""
-    from rulemine.data.starter import starter_spec
+    from rulemine.commands.init.starter import starter_spec
 
     sys.stdout.buffer.write(starter_spec(data, kind).encode())  # TOML is UTF-8 whatever the terminal is
 
@@ -84,7 +84,7 @@ def init(data: DataFile, kind: Annotated[str | None, Option(help="conditions, ta
 def check(spec: SpecFile, jobs: Jobs = None) -> None:
     """Validate a spec and its data; show what was read, the pool and the expected time."""
     started = perf_counter()
-    from rulemine.commands import check_spec
+    from rulemine.commands.run import check_spec
 
     print(check_spec(spec, jobs, started))
 
@@ -96,7 +96,7 @@ def apply(
     out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")],
 ) -> None:
     """Apply a saved rule to new rows."""
-    from rulemine.commands import apply_rule
+    from rulemine.commands.run import apply_rule
 
     print(apply_rule(rule, data, out))
 
@@ -104,8 +104,8 @@ def apply(
 @app.command(context_settings={"ignore_unknown_options": True})  # an id may start with a dash
 def explain(folder: ResultFolder, name: Annotated[str, Argument(metavar="ID", help="An object's id.")]) -> None:
     """Say why an object is in the rule or not."""
-    from rulemine.results.explain import explain
-    from rulemine.results.result import Result
+    from rulemine.commands.explain import explain
+    from rulemine.results.record import Result
 
     print(explain(Result.load(folder), name))
 
@@ -115,9 +115,9 @@ def evaluate(
     folder: ResultFolder, truth: Annotated[Path, Argument(metavar="TRUTH", help="Columns id and positive.")]
 ) -> None:
     """Judge a finished run against labels known afterwards."""
-    from rulemine.data.truth import load_truth
-    from rulemine.results.evaluate import evaluate
-    from rulemine.results.result import Result
+    from rulemine.commands.evaluate import evaluate
+    from rulemine.results.labels import load_truth
+    from rulemine.results.record import Result
 
     print(evaluate(Result.load(folder), load_truth(truth)))
 
@@ -125,7 +125,7 @@ def evaluate(
 @app.command()
 def report(folder: ResultFolder, formats: Formats = "html,pdf") -> None:
     """Render the reports again from the saved results."""
-    from rulemine.commands import render_again
+    from rulemine.commands.run import render_again
 
     print(render_again(folder, formats))
 
@@ -142,7 +142,7 @@ def plan(
     objects: Annotated[int, Option(min=2, max=100_000, help="The number of objects, for the overlap curve.")] = 1000,
 ) -> None:
     """The theory alone: the order k and the number of conjunctions N that the targets need."""
-    from rulemine.results.plan_text import plan_text
+    from rulemine.commands.plan import plan_text
 
     print(plan_text(alpha, eps_x, eps_y, precision, recall, objects))
 
@@ -150,7 +150,7 @@ def plan(
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of the spec, for editors."""
-    from rulemine.commands import spec_schema
+    from rulemine.commands.run import spec_schema
 
     print(spec_schema())
 

@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 
 from rulemine.errors import RulemineError
-from rulemine.kinds import Setup
+from rulemine.kinds.by_name import Setup
 from rulemine.pool.scorer import Scorer
 from rulemine.rules.sources import column_sources
 from rulemine.spec.model import Spec

@@ -8,23 +8,23 @@ from typing import Any
 
 import pandas as pd
 
-from rulemine.agreement.survey import survey
 from rulemine.data.dataset import Dataset
 from rulemine.data.load import load_dataset
+from rulemine.data.null import Null
 from rulemine.data.view import View
+from rulemine.engines.conjunctions.selection import select_by_agreement
+from rulemine.engines.tails.selection import select_by_tails, too_faint
 from rulemine.ensemble.as_published import select_as_published
-from rulemine.ensemble.by_agreement import select_by_agreement
-from rulemine.ensemble.by_tails import select_by_tails, too_faint
 from rulemine.ensemble.overlap_count import pair_curves
+from rulemine.ensemble.survey import survey
 from rulemine.execution import Executor, executor
-from rulemine.kinds import Setup, set_up, with_defaults
+from rulemine.kinds.by_name import Setup, set_up, with_defaults
 from rulemine.memory import check_memory
-from rulemine.nulls.contract import Null
 from rulemine.pool.expand import expand, resolved_blocks
 from rulemine.pool.scorer import Scorer
 from rulemine.results.analysis import Analysis
 from rulemine.results.assemble import assemble
-from rulemine.results.result import Result
+from rulemine.results.record import Result
 from rulemine.rules.discover import discover, pose
 from rulemine.rules.stability import stability
 from rulemine.spec.files import load_spec

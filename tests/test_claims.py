@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks import honesty, paper
 from benchmarks.simulate import genes
-from rulemine.results.summary import summary_text
+from rulemine.report.terminal import summary_text
 
 DESIGNS = [(3, False, True), (5, True, False), (10, True, True), (5, False, False)]
 

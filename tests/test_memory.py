@@ -17,7 +17,7 @@ from tests import planted
 # Runs each spec with 1 GB of address space to spare and 30 s of processor time in all.
 UNDER_CAPS = """
 import resource, sys, psutil
-import rulemine.commands
+import rulemine.commands.run
 from rulemine.cli import main
 
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 10**9,) * 2)

@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rulemine
-from rulemine.pool.registry import BUILT_IN
-from rulemine.results.explain import explain
-from rulemine.results.summary import summary_text
+from rulemine.commands.explain import explain
+from rulemine.kinds.registry import BUILT_IN
+from rulemine.report.terminal import summary_text
 from tests.planted import CASES, KINDS, Case, contents, members, result_of
 
 EXAMPLES = int(os.environ.get("RULEMINE_EXAMPLES", 40))  # raise it for a longer search

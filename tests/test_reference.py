@@ -9,8 +9,8 @@ import typer
 
 import rulemine
 from rulemine.cli import app
+from rulemine.kinds.registry import BUILT_IN
 from rulemine.pipeline import read_job
-from rulemine.pool.registry import BUILT_IN
 from rulemine.results.folder import FILES
 from tests import planted
 

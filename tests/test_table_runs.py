@@ -11,7 +11,7 @@ import rulemine
 from benchmarks.common import judge
 from benchmarks.simulate import Simulated, noise_table, planted_table
 from benchmarks.tables import NOISE
-from rulemine.rules.top import top_rows, top_share
+from rulemine.engines.conjunctions.top import top_rows, top_share
 
 ROOT = Path(__file__).parents[1]
 QUICK = {"null": {"samples": 20}}

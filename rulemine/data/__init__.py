@@ -1,1 +1,1 @@
-"""Files to a Dataset: reading, sample sheets and preparation."""
+"""A Grid to ids and typed columns, and the seams that every kind fills: View, Recipe and Null."""

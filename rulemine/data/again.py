@@ -11,16 +11,16 @@ import numpy as np
 import pandas as pd
 
 from rulemine.data import rows
-from rulemine.data.cells import truth
 from rulemine.data.columns import recoded, text_column
 from rulemine.data.dataset import Column
-from rulemine.data.grid import ROW_NAMES, Grid
-from rulemine.data.measurements import detected
-from rulemine.data.names import find, matching, require
-from rulemine.data.reading import grid_of_frame, read_grid
 from rulemine.data.spelling import respell_derived, respell_missing
-from rulemine.data.tables import numeric_values
 from rulemine.errors import RulemineError, listing
+from rulemine.io.cells import truth
+from rulemine.io.grid import ROW_NAMES, Grid
+from rulemine.io.names import find, matching, require
+from rulemine.io.reading import grid_of_frame, read_grid
+from rulemine.kinds.conditions.measurements import detected
+from rulemine.kinds.tables.reading import numeric_values
 from rulemine.spec.model import DataSpec, FileFormat
 
 UNSEEN = -1

@@ -3,8 +3,8 @@
 import numpy as np
 
 from rulemine.data.dataset import Column, Table
-from rulemine.data.moments import contrasts
 from rulemine.data.view import ConditionsView, TableView, View
+from rulemine.kinds.conditions.moments import contrasts
 
 _DIGITS = 9  # enough to keep any two float32 scores apart
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rulemine.data import cells
 from rulemine.data.dataset import Column
-from rulemine.data.grid import Grid
-from rulemine.data.names import ID_NAME, find, fold
 from rulemine.errors import RulemineError, listing, suggest
+from rulemine.io import cells
+from rulemine.io.grid import Grid
+from rulemine.io.names import ID_NAME, find, fold
 from rulemine.spec.model import Cell
 
 _DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4})([T ]\d.*)?")

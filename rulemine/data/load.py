@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rulemine.data import rows, samples
+from rulemine.data import rows
 from rulemine.data.dataset import Dataset, Measurements, Table
-from rulemine.data.grid import Grid
-from rulemine.data.joining import join_files
-from rulemine.data.measurements import read_measurements
-from rulemine.data.names import alphabetical, find
-from rulemine.data.reading import grid_of_frame, locate, read_grid
 from rulemine.data.spelling import respell
-from rulemine.data.tables import read_table
 from rulemine.errors import RulemineError, listing
+from rulemine.io.grid import Grid
+from rulemine.io.names import alphabetical, find
+from rulemine.io.reading import grid_of_frame, locate, read_grid
+from rulemine.kinds.conditions import samples
+from rulemine.kinds.conditions.measurements import read_measurements
+from rulemine.kinds.tables.joining import join_files
+from rulemine.kinds.tables.reading import read_table
 from rulemine.spec.model import DataSpec, FileFormat
 
 MIN_OBJECTS = 10

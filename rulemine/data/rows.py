@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from rulemine.data.grid import Grid
-from rulemine.data.names import fold, require
 from rulemine.errors import RulemineError, listing
+from rulemine.io.grid import Grid
+from rulemine.io.names import fold, require
 from rulemine.spec.model import DataSpec, Drop
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 from typing import TypeVar
 
-from rulemine.data.grid import Grid
-from rulemine.data.names import expand, find, matching, require
 from rulemine.errors import RulemineError
+from rulemine.io.grid import Grid
+from rulemine.io.names import expand, find, matching, require
 from rulemine.spec.model import Cell, DataSpec, Derived
 
 T = TypeVar("T")

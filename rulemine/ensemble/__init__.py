@@ -1,1 +1,1 @@
-"""Selection, weights, the combined ranking and the label-free estimates."""
+"""The survey of null samples, the weights and the combined ranking."""

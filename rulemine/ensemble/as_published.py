@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rulemine.agreement.survey import Survey
 from rulemine.ensemble.selection import Selection, near_copies, or_best
+from rulemine.ensemble.survey import Survey
 from rulemine.spec.model import SelectionSpec
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from rulemine.agreement.levels import RUNGS
+from rulemine.ensemble.levels import RUNGS
 
 
 def combine(scores: np.ndarray, weights: np.ndarray, handicap: float | None = None) -> np.ndarray:

@@ -6,13 +6,13 @@ from itertools import combinations, product
 
 import numpy as np
 
-from rulemine.agreement.bitsets import geometric_tops
-from rulemine.agreement.overlap import agreement_curves
+from rulemine.data.null import Null
 from rulemine.data.view import View
 from rulemine.execution import Executor
-from rulemine.nulls.contract import Null
 from rulemine.pool.scorer import Scorer, score_all
-from rulemine.theory import overlap_curve
+from rulemine.stats.bitsets import geometric_tops
+from rulemine.stats.overlap import agreement_curves
+from rulemine.stats.theory import overlap_curve
 
 _SAMPLES = 20
 _PAIRS = 3

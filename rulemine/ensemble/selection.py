@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulemine.agreement.survey import Survey
+from rulemine.ensemble.survey import Survey
 from rulemine.pool.scorer import Scorer
 
 _NEAR_COPY = 0.7  # the a priori agreement, relative to that of exact copies, from which scorers share a weight

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulemine.agreement.survey import Survey, mean_with_others
+from rulemine.ensemble.survey import Survey, mean_with_others
 
 TAIL_LEVEL = 0.03  # the share of runs on noise that may pass the test of tails
 

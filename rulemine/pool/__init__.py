@@ -1,1 +1,1 @@
-"""The registry of families, and a spec's variations expanded into scorers."""
+"""The contract of a family, and a spec's variations expanded into scorers."""

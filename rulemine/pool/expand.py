@@ -10,10 +10,10 @@ import numpy as np
 
 from rulemine.data.view import ConditionsView, View
 from rulemine.errors import RulemineError, listing, suggest
+from rulemine.kinds.registry import family_named
 from rulemine.limits import MAX_SCORERS
-from rulemine.pool.registry import family_named
+from rulemine.pool.family import Family, Option
 from rulemine.pool.scorer import Scorer
-from rulemine.scorers.contract import Family, Option
 from rulemine.spec.model import ScorerSpec
 
 Block = Mapping[str, Any]

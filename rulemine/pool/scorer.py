@@ -9,7 +9,7 @@ import numpy as np
 from rulemine.data.view import View
 from rulemine.errors import RulemineError, listing
 from rulemine.execution import Executor
-from rulemine.scorers.contract import Family, State
+from rulemine.pool.family import Family, State
 
 _LARGEST = np.finfo(np.float32).max
 _CHUNK = 16_384

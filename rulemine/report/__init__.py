@@ -1,1 +1,1 @@
-"""A saved result rendered as HTML and PDF."""
+"""A Record as sentences, HTML and PDF. It computes no statistics."""

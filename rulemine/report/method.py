@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from rulemine.report.figures import cuts, evidence
-from rulemine.results.wording import Words
+from rulemine.report.wording import Words
 
 _PERCENT = r"(\d+)%"
 _DESCRIBED = 12  # the heaviest scorers; the lighter ones are grouped like the dropped

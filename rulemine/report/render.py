@@ -13,7 +13,7 @@ from pathlib import Path
 
 from rulemine.report.pdf import INSTALL_PANGO, to_pdf
 from rulemine.report.templating import Templates
-from rulemine.results.result import Result
+from rulemine.results.record import Result
 from rulemine.spec.model import Spec
 
 

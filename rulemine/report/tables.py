@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from rulemine.results.wording import ALMOST_ALL, Words, clipped, number, percent
+from rulemine.report.wording import ALMOST_ALL, Words, clipped, number, percent
 
 _SEARCHABLE_ROWS, _SEARCHABLE_BYTES = 25_000, 2_500_000
 _LONGEST_CELL = 200

@@ -9,8 +9,8 @@ from jinja2 import ChoiceLoader, FileSystemLoader, PrefixLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from rulemine.bundled import bundled
-from rulemine.data.reading import locate
 from rulemine.errors import RulemineError
+from rulemine.io.reading import locate
 from rulemine.spec.model import Spec
 
 _SUFFIXES = (".j2", ".html", ".css", ".js")

@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulemine.report import tables
+from rulemine.report import advice, claims, tables
 from rulemine.report.figures import canvas, columns, cuts, evidence, measurements
 from rulemine.report.method import method
-from rulemine.results import advice, claims
-from rulemine.results.result import Result
-from rulemine.results.wording import Words, capital, clipped, counted, joined, number, percent
+from rulemine.report.wording import Words, capital, clipped, counted, joined, number, percent
+from rulemine.results.record import Result
 
 _TOP, _PRINTED = 10, 20
 _LINE_PLOTS = 8  # each figure costs time, and the report must stay quick

@@ -1,1 +1,1 @@
-"""A run's result: its data, its files and the questions it answers."""
+"""The Record of a run, its Rule, and their files."""

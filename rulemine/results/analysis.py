@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulemine.agreement.survey import Survey
 from rulemine.data.dataset import Dataset
-from rulemine.data.prepare import Preparation
 from rulemine.ensemble.overlap_count import PairCurve
 from rulemine.ensemble.selection import Selection
+from rulemine.ensemble.survey import Survey
+from rulemine.kinds.conditions.prepare import Preparation
 from rulemine.pool.scorer import Scorer
 from rulemine.rules.finding import Finding, Problem
 from rulemine.spec.model import Spec

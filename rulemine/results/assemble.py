@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulemine.agreement.survey import mean_with_others
 from rulemine.data.checkable import checkable_columns, published
 from rulemine.data.dataset import Measurements
-from rulemine.data.moments import moments
 from rulemine.data.view import ConditionsView
-from rulemine.ensemble.estimates import Interval
 from rulemine.ensemble.overlap_count import count_by_overlap
+from rulemine.ensemble.survey import mean_with_others
+from rulemine.kinds.conditions.moments import moments
 from rulemine.results.analysis import Analysis
 from rulemine.results.details import details
-from rulemine.results.result import FORMAT, Result
+from rulemine.results.record import FORMAT, Result
+from rulemine.results.rule import freeze
 from rulemine.rules.predicate import Predicate, Terms, formula, term_labels, term_masks
-from rulemine.rules.saved import freeze
 from rulemine.rules.simplify import simplify
+from rulemine.stats.estimates import Interval
 from rulemine.version import __version__
 
 _LIBRARIES = ("numba", "numpy", "pandas", "scipy")

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from rulemine.data.dataset import Column, Measurements, Table
-from rulemine.data.moments import moments
 from rulemine.data.view import ConditionsView, evenly
+from rulemine.kinds.conditions.moments import moments
 from rulemine.results.analysis import Analysis
 from rulemine.rules.predicate import Terms
 

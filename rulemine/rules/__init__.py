@@ -1,1 +1,1 @@
-"""Predicates, the rule search, simplification, the saved rule and SQL."""
+"""Predicates, the rule search, simplification and SQL."""

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rulemine.agreement.levels import ladder, to_levels
-from rulemine.agreement.survey import Survey
+from rulemine.data.null import Null
 from rulemine.data.view import View
+from rulemine.engines.conjunctions.finding import find_by_conjunctions
+from rulemine.engines.tails.finding import find_by_tails
 from rulemine.ensemble.combine import combine
+from rulemine.ensemble.levels import ladder, to_levels
 from rulemine.ensemble.selection import Selection
 from rulemine.ensemble.significance import TAIL_LEVEL, tail_significance, towering_scores
+from rulemine.ensemble.survey import Survey
 from rulemine.execution import Executor
-from rulemine.nulls.contract import Null
 from rulemine.pool.scorer import Scorer, score_all
-from rulemine.rules.by_conjunctions import find_by_conjunctions
-from rulemine.rules.by_tails import find_by_tails
 from rulemine.rules.finding import Finding, Problem
 from rulemine.rules.sources import Source, column_sources
 from rulemine.spec.model import RuleSpec

@@ -10,8 +10,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from rulemine.agreement.levels import RUNGS
 from rulemine.compiled import kernel
+from rulemine.ensemble.levels import RUNGS
 
 Term = dict[int, int]  # source to level
 

@@ -6,16 +6,16 @@ from typing import Literal
 
 import numpy as np
 
+from rulemine.data.null import Null
 from rulemine.data.view import View
-from rulemine.ensemble.estimates import Interval, TailCurve, false_objects
 from rulemine.execution import Executor
-from rulemine.nulls.contract import Null
 from rulemine.pool.scorer import Scorer
 from rulemine.rules.evidence import Evidence, Term
 from rulemine.rules.planning import Theory
 from rulemine.rules.search import Goal, Search, length
 from rulemine.rules.sources import Source
 from rulemine.spec.model import RuleSpec
+from rulemine.stats.estimates import Interval, TailCurve, false_objects
 
 _FALLBACK_PRECISIONS = (0.8, 0.7, 0.6, 0.5)  # below a half, a rule would be wrong more often than right
 

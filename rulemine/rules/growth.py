@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from rulemine.agreement.bitsets import pair_counts
 from rulemine.execution import Executor
 from rulemine.rules.evidence import Evidence, Objects, Term
+from rulemine.stats.bitsets import pair_counts
 
 _PAIR_SHARES = (0.01, 0.04, 0.12, 0.35)  # the top lists on which all pairs of sources are tried
 _SEEDS = 3

@@ -6,7 +6,7 @@ import numpy as np
 
 from rulemine.rules.evidence import Evidence, Term
 from rulemine.spec.model import RuleSpec
-from rulemine.theory import Plan, evaluate, smallest_plan
+from rulemine.stats.theory import Plan, evaluate, smallest_plan
 
 _LEAST_SEPARATION = 0.5  # true rate less false rate, relative to the best source's
 _GRID_ORDER, _GRID_TERMS = 4, 3

@@ -6,10 +6,10 @@ import numpy as np
 
 from rulemine.data.checkable import checkable_columns, published
 from rulemine.data.view import View
+from rulemine.pool.family import State
+from rulemine.pool.plain import ColumnValue
 from rulemine.pool.scorer import Scorer, score_all
 from rulemine.rules.predicate import Op, Predicate, shortest_between
-from rulemine.scorers.contract import State
-from rulemine.scorers.plain import ColumnValue
 
 
 class _ColumnTest(ColumnValue):

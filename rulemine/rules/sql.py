@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from rulemine.data.cells import truth
 from rulemine.data.dataset import Column
+from rulemine.io.cells import truth
 from rulemine.rules.predicate import Predicate, Terms, number_text
 from rulemine.spec.model import Cell, DataSpec
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulemine.agreement.bitsets import top_cuts
 from rulemine.data.view import View
 from rulemine.pool.scorer import Scorer, score_all
 from rulemine.rules.evidence import Term
 from rulemine.rules.finding import Problem
+from rulemine.stats.bitsets import top_cuts
 
 
 @dataclass(frozen=True)

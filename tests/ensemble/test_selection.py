@@ -4,9 +4,9 @@ from scipy import stats
 from sklearn.metrics import average_precision_score
 
 from benchmarks.simulate import genes
-from rulemine.agreement.survey import Survey
 from rulemine.ensemble.as_published import select_as_published
 from rulemine.ensemble.combine import combine
+from rulemine.ensemble.survey import Survey
 from rulemine.spec.model import SelectionSpec
 
 QUICK = {"null": {"samples": 50}, "rule": {"resamples": 0}}

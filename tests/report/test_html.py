@@ -8,9 +8,8 @@ import pandas as pd
 import pytest
 
 from rulemine import Result
-from rulemine.report import tables
-from rulemine.results import advice
-from rulemine.results.wording import Words
+from rulemine.report import advice, tables
+from rulemine.report.wording import Words
 from tests.planted import claims, genes
 from tests.report.pages import MARKUP, counts, html_of, page_of, result_of
 

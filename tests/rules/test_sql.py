@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import rulemine
 from rulemine.pipeline import read_job
+from rulemine.results.rule import freeze
 from rulemine.rules.predicate import Predicate
-from rulemine.rules.saved import freeze
 from tests import planted
 from tests.planted import members, result_of
 

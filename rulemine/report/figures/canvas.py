@@ -16,7 +16,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
-from rulemine.results.wording import clipped
+from rulemine.report.wording import clipped
 
 # From Okabe and Ito's palette, which people with any common colour blindness can tell apart.
 BLUE, ORANGE, VERMILION, GREEN, PINK = "#0072b2", "#e69f00", "#d55e00", "#009e73", "#cc79a7"

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from rulemine.report.figures import canvas
 from rulemine.report.figures.canvas import Figure, dots, finish, label, legend, plot
-from rulemine.results.wording import Words, number
+from rulemine.report.wording import Words, number
 from rulemine.rules.predicate import Predicate
 
 _DOTS = 20_000  # the most that are drawn of each colour

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from rulemine.report.claims import measures
 from rulemine.report.figures import canvas
 from rulemine.report.figures.canvas import Figure, dots, finish, label, legend, plot
-from rulemine.results.claims import measures
-from rulemine.results.wording import Words
+from rulemine.report.wording import Words
 
 
 def tradeoff(words: Words) -> Figure:

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from rulemine.report.figures import canvas
 from rulemine.report.figures.canvas import Figure, dots, finish, label, legend, plot
-from rulemine.results.wording import Words
+from rulemine.report.wording import Words
 
 _TOP = 10
 _COLOURED = 3  # the most conditions that can share a row of dots

@@ -1,1 +1,0 @@
-"""How far the scorers agree on the data, and on null samples."""

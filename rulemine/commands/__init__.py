@@ -1,0 +1,1 @@
+"""What each command does between its arguments and its text. Warnings go through the `warnings` module."""

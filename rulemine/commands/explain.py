@@ -1,0 +1,117 @@
+"""Why one object is in the rule or not."""
+
+import numpy as np
+import pandas as pd
+
+from rulemine.errors import RulemineError, suggest
+from rulemine.io.spreadsheet import unguard
+from rulemine.report.wording import ALMOST_ALL, Words, counted, fold, joined, number, percent
+from rulemine.results.record import Result
+from rulemine.rules.predicate import Predicate, number_text
+
+_MOST_SCORERS = 5
+
+
+def explain(result: Result, id: str) -> str:
+    words, ranking = Words(result), result.ranking
+    found = next((hits for name in (id, unguard(id)) if len(hits := np.flatnonzero(ranking["id"] == name))), None)
+    if found is None:
+        dropped = " Rows left out by `drop` are not in the result." * bool(result.summary["dropped"])
+        raise RulemineError(f"There is no id '{id}' in this result.{_nearest(words, id)}{dropped}")
+    row = ranking.iloc[found[0]]
+    met = [str(n) for n, term in enumerate(words.terms, 1) if all(_holds(p, row) for p in term)]
+    if not words.rule:
+        status = "is in no rule: the run found none, so its rank means little"
+    elif met:
+        status = f"is in the rule: it meets line{'s' * (len(met) > 1)} {joined(met)}"
+    else:
+        status = "is not in the rule: it meets no line in full"
+    lines = [f"{row['id']} {status}.", f"Rank {row['rank']:,} of {len(ranking):,}."]
+    lines += [f"{name}: {number(row[column])}" for name, column in words.annotations.items()]
+    for place, term in enumerate(words.terms, 1):
+        lines += ["", f"Line {place}: {'met' if str(place) in met else 'not met'}"]
+        for predicate in term:
+            lines.append(f"  {'yes' if _holds(predicate, row) else 'no ':3}  {words.test(predicate)}")
+            lines.append(f"       {_evidence(words, predicate, row)}")
+    for title, items in {
+        "Measured": _measured(words, row),
+        "Ranked": _ranked(words, row),
+        "Trust": _trust(words, row),
+    }.items():
+        lines += ["", title, *(f"  {item}" for item in items)] if items else []
+    return "\n".join(lines)
+
+
+def _nearest(words: Words, name: str) -> str:
+    """An object with that annotation, such as a gene symbol, or else a similar id."""
+    ranking = words.result.ranking
+    for title, column in words.annotations.items():
+        if len(ids := ranking["id"][ranking[column] == name]):
+            return f" It is the {title} of '{ids.iloc[0]}'."
+    ids = ranking["id"]
+    if len(ids) > 20_000:  # comparing with every id would take many seconds
+        folded = ids.str.casefold()
+        half = len(name) // 2
+        ids = ids[folded.str.startswith(name.casefold()[:half]) | folded.str.endswith(name.casefold()[half:])]
+    return suggest(name, ids)
+
+
+def _holds(predicate: Predicate, row: pd.Series) -> bool:
+    value = row[predicate.source]
+    return predicate.op == "missing" if pd.isna(value) else bool(predicate.holds(np.array([value]))[0])
+
+
+def _evidence(words: Words, predicate: Predicate, row: pd.Series) -> str:
+    value, scored = row[predicate.source], predicate.source.startswith("scorer:")
+    if pd.isna(value):
+        return "it has no score" if scored else "it has no value"
+    shown = number(value, 6)
+    if predicate.op in (">=", "<=") and abs(value - predicate.value) <= max(1e-5 * abs(value), 1e-300):
+        shown = number_text(value)  # rounding could move it across the cut
+    if not scored:
+        return f"its value is {shown}"
+    place = _place(words, predicate.source, value)
+    return f"it comes {place}: {predicate.name} is {shown}, and the cut is {number_text(predicate.value)}"
+
+
+def _place(words: Words, source: str, value: float) -> str:
+    scores = words.result.ranking[source]
+    first, last = (scores > value).sum() + 1, (scores >= value).sum()
+    return f"at place {first:,}" if first == last else f"at places {first:,} to {last:,} (a tie)"
+
+
+def _measured(words: Words, row: pd.Series) -> list[str]:
+    lines = []
+    for place, condition in enumerate(words.portrait.get("conditions", [])):
+        name = condition["name"]
+        text = f"{name}: mean {number(row[f'mean:{name}'])}, with a value in {row[f'present:{name}']} of "
+        text += counted(condition["samples"], "sample")
+        change = row.get(f"log2_change:{name}", row.get("log2_change", np.nan))
+        if place and not pd.isna(change):
+            size = fold(abs(change))
+            text += f"; log2 change from {words.conditions[0]} {change:+.3g}"
+            text += f" ({size} {'up' if change > 0 else 'down'})" if size else ""
+        lines.append(text)
+    return lines
+
+
+def _ranked(words: Words, row: pd.Series) -> list[str]:
+    scorers = words.result.scorers
+    heaviest = scorers[scorers["weight"] > 0].sort_values("weight", ascending=False, kind="stable")["name"]
+    return [
+        f"{_place(words, source, row[source])} of those that {words.description(name)} [{name}]"
+        for name in heaviest[:_MOST_SCORERS]
+        if not pd.isna(row[source := f"scorer:{name}"])
+    ]
+
+
+def _trust(words: Words, row: pd.Series) -> list[str]:
+    lines = []
+    if not pd.isna(row["confidence"]):
+        share = percent(min(row["confidence"], ALMOST_ALL))
+        lines.append(f"Confidence: an estimated {share} of {words.many} like it are not explained by chance.")
+    if not pd.isna(row["stability"]):
+        lines.append(f"Stability: it is in the rule in {percent(row['stability'])} of the redraws of the samples.")
+    if words.of_ranking:
+        lines.append("The rule only describes the top of the ranking; it is not shown to beat chance.")
+    return lines

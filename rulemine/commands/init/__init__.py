@@ -1,0 +1,1 @@
+"""`rulemine init`: guesses about a file, written down as spec keys."""

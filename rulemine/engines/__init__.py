@@ -1,0 +1,1 @@
+"""The ways to select scorers and find the rule."""

@@ -1,0 +1,71 @@
+"""The one pass of the whole pool over the null samples. Each sample's scores are summarised and dropped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulemine.data.null import Null
+from rulemine.data.view import View
+from rulemine.execution import Executor
+from rulemine.pool.scorer import Scorer, score_all
+from rulemine.stats.bitsets import count_at_least, geometric_tops, top_cuts
+from rulemine.stats.overlap import agreement, overlap_grid
+
+_TAIL_POINTS = 40
+
+
+@dataclass(frozen=True)
+class Survey:
+    objects: int
+    observed: np.ndarray  # [scorer, scorer]: agreement on the data
+    a_priori: np.ndarray  # [scorer, scorer]: mean agreement on the null samples
+    null_agreement: np.ndarray  # [sample, scorer]: mean agreement with the other scorers
+    tail: np.ndarray  # [scorer, cut]: the objects that reach each of the data's cuts
+    null_tail: np.ndarray  # [sample, scorer, cut]: the same on null samples, scaled to the data's size
+    blind: np.ndarray  # [scorer]: gives the same scores on the data and on a null sample
+    null_top: np.ndarray  # [sample, scorer]: the highest score
+
+    @property
+    def overcorrelation(self) -> np.ndarray:
+        """`[scorer, scorer]`: how much more two scorers agree on the data than on null samples."""
+        return (self.observed - self.a_priori) * (1 - np.eye(len(self.observed)))
+
+
+@dataclass(frozen=True)
+class _Task:
+    pool: Sequence[Scorer]
+    null: Null
+    objects: int
+    cuts: np.ndarray
+
+
+def survey(pool: Sequence[Scorer], view: View, null: Null, executor: Executor) -> Survey:
+    scores = score_all(pool, view)
+    cuts = top_cuts(scores, geometric_tops(1, max(1, view.size // 2), _TAIL_POINTS))
+    observed, tail = agreement(scores, overlap_grid(view.size)), count_at_least(scores, cuts)
+    blind = np.zeros(len(pool), bool)
+    if null.paired:
+        relabelled = score_all(pool, null.narrow().sample(0, view.size))
+        blind = np.array([np.array_equal(a, b, equal_nan=True) for a, b in zip(scores, relabelled, strict=True)])
+    del scores
+
+    total, summaries = np.zeros(observed.shape), []
+    task = _Task(pool, null, view.size, cuts)
+    for matrix, *counts_and_top in executor.map("Scoring null samples", _summarise, task, null.count):
+        total += matrix
+        summaries.append((mean_with_others(matrix), *counts_and_top))
+    means, tails, null_top = map(np.array, zip(*summaries, strict=True))
+    return Survey(view.size, observed, total / null.count, means, tail, tails, blind, null_top)
+
+
+def mean_with_others(matrix: np.ndarray) -> np.ndarray:
+    return (matrix.sum(1) - np.diag(matrix)) / max(1, len(matrix) - 1)
+
+
+def _summarise(task: _Task, index: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    sample = task.null.sample(index, task.objects)
+    scores, scale = score_all(task.pool, sample), task.objects / sample.size
+    tops = np.ceil(overlap_grid(task.objects) / scale).astype(np.int64)
+    counts = (count_at_least(scores, task.cuts) * scale).astype(np.float32)
+    return agreement(scores, tops), counts, np.fmax.reduce(scores, 1)

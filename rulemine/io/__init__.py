@@ -1,0 +1,1 @@
+"""Bytes to a Grid, and CSV that stays text."""

@@ -1,0 +1,63 @@
+"""A DataFrame to a Grid."""
+
+import hashlib
+
+import numpy as np
+import pandas as pd
+
+from rulemine.errors import RulemineError
+from rulemine.io.cells import as_text
+from rulemine.io.grid import ROW_NAMES, Grid, check_names, check_size
+
+
+def read_frame(frame: pd.DataFrame, label: str, decimal: str | None = None) -> Grid:
+    if not isinstance(frame, pd.DataFrame):
+        raise RulemineError(f"The data must be a pandas DataFrame, not {type(frame).__name__}.")
+    check_size(label, rows=len(frame), columns=frame.shape[1])
+    if frame.empty:
+        raise RulemineError(f"{label} has no {'columns' if len(frame) else 'rows'}.")
+    names = [_name(name) or f"column {position}" for position, name in enumerate(frame.columns, 1)]
+    check_names(names, label)
+    series = {name: frame.iloc[:, position] for position, name in enumerate(names)}
+
+    row_names = None
+    if frame.index.nlevels > 1:
+        levels = {_name(name): pd.Series(frame.index.get_level_values(i)) for i, name in enumerate(frame.index.names)}
+        series = {name: level for name, level in levels.items() if name} | series
+    elif frame.index.name is not None or not frame.index.equals(pd.RangeIndex(len(frame))):
+        row_names = _name(frame.index.name) or ROW_NAMES
+        series = {row_names: pd.Series(frame.index)} | series
+    elif names[0] == "Unnamed: 0":
+        row_names = names[0]
+
+    columns = {name: _cells(column, decimal or ".") for name, column in series.items()}
+    digest = hashlib.sha256(repr(list(columns)).encode())
+    for column in columns.values():
+        digest.update(pd.util.hash_array(column).tobytes())
+    return Grid(
+        label,
+        columns,
+        np.arange(1, len(frame) + 1),
+        reread=lambda name: _text(series[name], decimal or "."),
+        unit="row",
+        row_names=row_names,
+        decimal=decimal,
+        understood={"format": "DataFrame"},
+        sha256=digest.hexdigest(),
+    )
+
+
+def _name(name: object) -> str:
+    parts = name if isinstance(name, tuple) else () if name is None else (name,)
+    return "_".join(filter(None, (str(part).strip() for part in parts)))
+
+
+def _cells(column: pd.Series, mark: str) -> np.ndarray:
+    if column.dtype.kind in "iuf":
+        return column.to_numpy(dtype=float, na_value=np.nan, copy=True)
+    return _text(column, mark)
+
+
+def _text(column: pd.Series, mark: str) -> np.ndarray:
+    present = zip(column.tolist(), column.notna().tolist(), strict=True)
+    return np.array([as_text(value, mark) if known else "" for value, known in present], dtype=object)

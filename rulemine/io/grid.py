@@ -1,0 +1,165 @@
+"""Named columns of cells: what every file format is reduced to."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from rulemine.errors import RulemineError, listing
+from rulemine.io import cells
+from rulemine.limits import MAX_COLUMNS, MAX_ROWS
+from rulemine.spec.model import Cell
+
+ROW_NAMES = "(row names)"
+_ENOUGH_TO_JUDGE = 1_000
+
+
+class AmbiguousFileError(RulemineError):
+    """The file can be read in several ways. The spec's `key` settles it, most likely with the value `guess`."""
+
+    def __init__(self, message: str, key: str = "", guess: str | int = "") -> None:
+        super().__init__(message)
+        self.key, self.guess = key, guess
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A file's rows. A column of plain numbers is held as float64, any other as the text that was typed."""
+
+    label: str  # what messages call the file
+    columns: dict[str, np.ndarray]
+    lines: np.ndarray  # where each row is in the file, counted from 1
+    reread: Callable[[str], np.ndarray]  # a float64 column's text
+    unit: str = "line"
+    row_names: str | None = None  # R's unnamed first column, or a DataFrame's index
+    decimal: str | None = None  # None when neither the spec nor the file tells
+    padded: bool = False  # whether the parser skipped spaces after separators
+    understood: dict[str, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    sha256: str = ""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, rows: np.ndarray | slice) -> Self:
+        return replace(
+            self,
+            columns={name: column[rows] for name, column in self.columns.items()},
+            lines=self.lines[rows],
+            reread=lambda name: self.reread(name)[rows],
+        )
+
+    def text(self, name: str) -> np.ndarray:
+        """The cells exactly as typed."""
+        column = self.columns[name]
+        return column if column.dtype == object else self.reread(name)
+
+    def trimmed(self, name: str) -> np.ndarray:
+        """The cells without the space around them."""
+        return np.array([cell.strip() for cell in self.text(name)], dtype=object)
+
+    def is_numeric(self, name: str) -> bool:
+        """A quick look: whether the column seems to hold numbers."""
+        column = self.columns[name]
+        if column.dtype != object:
+            return not np.isnan(column).all()
+        return cells.mostly_numbers(column[:_ENOUGH_TO_JUDGE])
+
+    def holds(self, name: str, values: Sequence[Cell]) -> np.ndarray:
+        """Which rows hold one of the spec's `values`."""
+        codes, distinct = pd.factorize(self.text(name))
+        hits = [any(cells.means(cell, value, self.decimal or ".") for value in values) for cell in distinct]
+        return np.array(hits, dtype=bool)[codes]
+
+    def parse(self, name: str, missing: Sequence[Cell] = ()) -> tuple[np.ndarray, np.ndarray]:
+        """The column as numbers, with NaN for gaps and words; and which rows hold words."""
+        values, words = self.columns[name], np.zeros(len(self), dtype=bool)
+        if values.dtype == object:
+            codes, distinct = pd.factorize(values)
+            unknown = {value.strip() for value in missing if isinstance(value, str)}
+            typed = ["" if cell.strip() in unknown else cell for cell in distinct] if unknown else list(distinct)
+            mark = self.decimal or self._mark_of(name, typed)
+            parsed = [cells.number(cell, mark) for cell in typed]
+            values = np.array(parsed, dtype=float)[codes]
+            words = np.array([value is None for value in parsed], dtype=bool)[codes]
+        return blank(values, missing, self.decimal or "."), words
+
+    def numbers(self, name: str, missing: Sequence[Cell] = ()) -> np.ndarray:
+        """A column that has to be numeric."""
+        values, words = self.parse(name, missing)
+        if words.any():
+            raise self.stray(name, words)
+        return values
+
+    def cell(self, name: str, row: int) -> str:
+        """Where a cell is and what it holds, for a message."""
+        return f"{self.label}, {self.unit} {self.lines[row]}: column '{name}' holds '{self.text(name)[row][:60]}'"
+
+    def places(self, rows: np.ndarray, most: int = 5) -> str:
+        """Where some rows are, for a message."""
+        lines = self.lines[rows]
+        more = f" and {len(lines) - most:,} more" if len(lines) > most else ""
+        return f"{self.unit}{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:most]))}{more}"
+
+    def stray(self, name: str, words: np.ndarray, advice: str = "") -> RulemineError:
+        """The error for words where numbers belong."""
+        row, count = int(words.argmax()), int(words.sum())
+        word = self.text(name)[row].strip()[:60]
+        start = f"{self.cell(name, row)}, which is not a number" + (f" ({count:,} such cells)." if count > 1 else ".")
+        if not cells.is_word(word):
+            return RulemineError(
+                f"{start} It has another decimal mark than the rest. Use one throughout, or set `decimal`.{advice}"
+            )
+        if re.fullmatch(r"\(\d[\d.,]*\)|\d[\d.,]*-", word):
+            return RulemineError(f"{start} Write negative numbers with a minus sign in front.{advice}")
+        if row == 0 and sum(column.dtype == object and self.is_numeric(n) for n, column in self.columns.items()) > 1:
+            advice += f" If that {self.unit} holds units or more names, remove it or list it in `drop`."
+        return RulemineError(
+            f'{start} Correct it, or if it means unknown, set missing = {{ "{name}" = ["{word}"] }}.{advice}'
+        )
+
+    def _mark_of(self, name: str, distinct: list[str]) -> str:
+        if mark := cells.evident_mark(distinct):
+            return mark
+        # Outside a text file nothing suggests that a point could group thousands.
+        doubtful = (cell for cell in distinct if cells.reads_both_ways(cell) and (self.unit == "line" or "," in cell))
+        if (cell := next(doubtful, None)) is not None and cells.mostly_numbers(distinct[:_ENOUGH_TO_JUDGE]):
+            raise AmbiguousFileError(
+                f"{self.cell(name, int((self.columns[name] == cell).argmax()))}, which could be a decimal or a "
+                'thousand. Set decimal = "." or decimal = "," to the decimal mark of the file.',
+                "decimal",
+                "," if self.understood.get("separator") in ("semicolon", "tab") else ".",
+            )
+        return "."
+
+
+def blank(values: np.ndarray, missing: Sequence[Cell], mark: str = ".") -> np.ndarray:
+    """The values with NaN in place of infinities and of the numbers among `missing`."""
+    unknown = [cells.number(value, mark) if isinstance(value, str) else value for value in missing]
+    gaps = ~np.isfinite(values) | np.isin(values, np.array(unknown, dtype=float))
+    return np.where(gaps, np.nan, values) if gaps.any() else values
+
+
+def check_size(label: str, *, rows: int = 0, columns: int = 0) -> None:
+    if rows > MAX_ROWS:
+        raise RulemineError(f"{label} has about {rows:,} rows; the limit is {MAX_ROWS:,}. Use a sample of its rows.")
+    if columns > MAX_COLUMNS:
+        raise RulemineError(
+            f"{label} has {columns:,} columns; the limit is {MAX_COLUMNS:,}. Remove the columns that you do not "
+            "need, or transpose the file if its objects are in columns."
+        )
+
+
+def check_names(names: Sequence[str], where: str) -> None:
+    """Refuse repeated column names; unnamed columns are not counted."""
+    positions: dict[str, list[str]] = {}
+    for position, name in enumerate(names, 1):
+        positions.setdefault(name, []).append(str(position))
+    if repeated := [name for name, found in positions.items() if name and len(found) > 1]:
+        raise RulemineError(
+            f"{where} repeats the column name {listing(repeated)} ('{repeated[0]}' is in columns "
+            f"{', '.join(positions[repeated[0]][:8])}). Give each column a name of its own."
+        )

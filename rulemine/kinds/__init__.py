@@ -1,0 +1,1 @@
+"""Each kind of data: its reading, recipe, families and null."""

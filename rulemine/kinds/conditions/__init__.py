@@ -1,0 +1,1 @@
+"""Kind `conditions`: objects measured in the samples of an experiment."""

@@ -1,0 +1,49 @@
+"""The families that a spec can name: built in, registered from Python, or installed as entry points."""
+
+from importlib.metadata import entry_points
+
+from rulemine.errors import RulemineError, suggest
+from rulemine.kinds.conditions import families as conditions
+from rulemine.kinds.tables import families as table
+from rulemine.pool import plain
+from rulemine.pool.family import Family, Option
+
+ENTRY_POINT_GROUP = "rulemine.families"
+
+_PLAIN = (plain.ColumnValue, plain.Statistic, plain.Random)
+_FAMILIES: list[type[Family]] = [*conditions.FAMILIES, *table.FAMILIES, *_PLAIN]
+BUILT_IN = {family.name: family for family in _FAMILIES}
+_registered: dict[str, type[Family]] = {}
+
+
+def register(family: type[Family]) -> type[Family]:
+    """Make a subclass of `Family` available to specs under its `name`. It can be used as a class decorator."""
+    if not (isinstance(family, type) and issubclass(family, Family) and hasattr(family, "name")):
+        raise RulemineError(f"A family must be a subclass of rulemine.Family with a `name`, not {family!r}.")
+    if family.name in BUILT_IN or family.name == "default":
+        raise RulemineError(f"The family name '{family.name}' is built in; choose another.")
+    for key, option in family.options.items():
+        if key in ("family", "features", "opposite"):
+            raise RulemineError(f"The family '{family.name}' cannot have an option '{key}': every family has that key.")
+        if not isinstance(option, Option) or type(option.default) not in (bool, int, float, str):
+            raise RulemineError(
+                f"The option '{key}' of '{family.name}' must be a rulemine.Option of a number, a text or a boolean."
+            )
+    _registered[family.name] = family
+    return family
+
+
+def family_named(name: str) -> type[Family]:
+    if known := BUILT_IN.get(name) or _registered.get(name):
+        return known
+    installed = entry_points(group=ENTRY_POINT_GROUP)
+    if name not in installed.names:
+        hint = suggest(name, ["default", *BUILT_IN, *_registered, *installed.names])
+        raise RulemineError(f"There is no family '{name}'.{hint} A family of your own must be installed or registered.")
+    try:
+        family = installed[name].load()
+    except (ImportError, AttributeError) as error:
+        raise RulemineError(f"The installed family '{name}' cannot be loaded: {error}") from error
+    if register(family).name != name:  # a saved rule could not find it again
+        raise RulemineError(f"The entry point '{name}' must have its family's name, '{family.name}'.")
+    return family

@@ -1,0 +1,27 @@
+"""The built-in families' options as JSON Schema, so that editors can complete a `[[scorers]]` block."""
+
+from typing import Any
+
+from rulemine.kinds.registry import BUILT_IN
+from rulemine.pool.family import Option
+
+_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
+
+
+def scorers_schema() -> dict[str, Any]:
+    """Families that are not built in stay allowed, with any options."""
+    cases = []
+    for name, family in BUILT_IN.items():
+        options = {
+            key: _one_or_several(option) for key, option in {**family.options, "opposite": Option(False)}.items()
+        }
+        allowed = {"properties": {"family": True, "features": True, **options}, "additionalProperties": False}
+        cases.append({"if": {"properties": {"family": {"const": name}}}, "then": allowed})
+    return {"properties": {"family": {"type": "string", "examples": ["default", *BUILT_IN]}}, "allOf": cases}
+
+
+def _one_or_several(option: Option) -> dict[str, Any]:
+    one: dict[str, Any] = {"type": _TYPES[type(option.default)]}
+    one |= {"enum": list(option.choices)} if option.choices else {}
+    one |= dict(zip(("minimum", "maximum"), option.limits or (), strict=False))
+    return {"default": option.default, "anyOf": [one, {"type": "array", "items": one, "minItems": 1}]}

@@ -1,0 +1,1 @@
+"""Kinds `table` and `scores`: objects described by columns."""

@@ -1,0 +1,93 @@
+"""Families that measure how far a row lies from the centre of the ordinary rows."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+
+from rulemine.data.view import TableView, View
+from rulemine.kinds.tables.families.encoding import WILD
+from rulemine.kinds.tables.families.space import (
+    MEASURED,
+    TOLERANCE,
+    TRIM,
+    fit_space,
+    ordinary_points,
+    place,
+    principal_axes,
+    sample_points,
+    transform,
+    whitening,
+)
+from rulemine.pool.family import DISTANCE, Family, Option, State
+
+
+class Centroid(Family):
+    name = "centroid"
+    kinds = ("table",)
+    options: ClassVar[Mapping[str, Option]] = {"distance": DISTANCE, "trim": TRIM}
+
+    def fit(self, view: TableView, seed: int) -> State:
+        return view.shared(fit_space, seed, self.settings["trim"], False)
+
+    def score(self, view: TableView, state: State) -> np.ndarray:
+        return _length(view.shared(place, state), self.settings["distance"])
+
+    def describe(self, view: View) -> str:
+        return f"lie farthest from the average row{MEASURED[self.settings['distance']]}"
+
+
+class Mahalanobis(Family):
+    """With `components`, only along the leading principal axes: a class that moves many columns creates them."""
+
+    name = "mahalanobis"
+    kinds = ("table",)
+    options: ClassVar[Mapping[str, Option]] = {"components": Option(0, limits=(0, 1000)), "trim": TRIM}
+
+    def fit(self, view: TableView, seed: int) -> State:
+        trim, components = self.settings["trim"], self.settings["components"]
+        if not components:
+            return view.shared(fit_space, seed, trim, True)
+        space = view.shared(fit_space, seed, trim, False)
+        axes = view.shared(_axes_of_all_rows, seed)[:, :components]
+        axes = axes @ whitening(view.shared(ordinary_points, seed, trim) @ axes)
+        return {**space, "scale": np.ones(len(axes)), "axes": axes}
+
+    def score(self, view: TableView, state: State) -> np.ndarray:
+        return _length(view.shared(place, state), 2)
+
+    def describe(self, view: View) -> str:
+        if count := self.settings["components"]:
+            ways = "the main way" if count == 1 else f"the {count} main ways"
+            return f"lie farthest out in {ways} that the columns vary together"
+        return "lie farthest from the average row, allowing for columns that usually move together"
+
+
+class PcaResidual(Family):
+    name = "pca_residual"
+    kinds = ("table",)
+    options: ClassVar[Mapping[str, Option]] = {"explained": Option(0.5, limits=(0.0, 1.0)), "trim": TRIM}
+
+    def fit(self, view: TableView, seed: int) -> State:
+        space = view.shared(fit_space, seed, self.settings["trim"], False)
+        variances, axes = principal_axes(transform(view.shared(ordinary_points, seed, self.settings["trim"]), space))
+        # The fewest axes that explain the share asked for, leaving at least one for the residual.
+        kept = np.searchsorted(np.cumsum(variances) - variances, self.settings["explained"] * variances.sum())
+        return {**space, "axes": axes[:, min(int(kept), len(variances) - 1) :]}
+
+    def score(self, view: TableView, state: State) -> np.ndarray:
+        return _length(place(view, state), 2)
+
+    def describe(self, view: View) -> str:
+        return "depart most from the usual relations between the columns"
+
+
+def _axes_of_all_rows(view: TableView, seed: int) -> np.ndarray:
+    return principal_axes(np.clip(view.shared(sample_points, seed), -WILD, WILD))[1]
+
+
+def _length(points: np.ndarray, distance: int) -> np.ndarray:
+    sizes = np.abs(points, dtype=float)
+    if distance == 0:
+        return (sizes > TOLERANCE).sum(axis=1, dtype=float)
+    return (sizes**distance).sum(axis=1) ** (1 / distance)

@@ -1,1 +1,0 @@
-"""Null samples, replayable from their seeds."""

@@ -1,0 +1,13 @@
+"""The few lines that end a run."""
+
+from rulemine.report import claims
+from rulemine.report.wording import Words
+from rulemine.results.record import Result
+
+
+def summary_text(result: Result) -> str:
+    words = Words(result)
+    lines = [f"Verdict: {result.verdict} ({claims.verdict_words(words)})", claims.headline(words)]
+    if not words.rule:
+        return "\n".join([*lines, claims.next_step(words)])
+    return "\n".join([*lines, f"Rule: {words.rule['text']}", claims.figures(words)])

@@ -1,1 +1,0 @@
-"""The scorer contract and the built-in families."""

@@ -1,0 +1,28 @@
+"""How far two scorers' top lists overlap, beyond what unrelated lists of the same sizes would."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rulemine.stats.bitsets import geometric_tops, pack, pair_counts, top_cuts
+
+_GRID_POINTS = 10
+
+
+def overlap_grid(objects: int) -> np.ndarray:
+    """The list sizes at which overlaps are measured, up to half the objects."""
+    return geometric_tops(max(5, objects // 2000), max(1, objects // 2), _GRID_POINTS)
+
+
+def agreement_curves(scores: np.ndarray, tops: np.ndarray) -> Iterator[np.ndarray]:
+    """For each n, `[scorer, scorer]` of (overlap − hypergeometric mean) / n, for the sets' real sizes."""
+    for bits in pack(scores, top_cuts(scores, tops)):
+        counts = pair_counts(bits).astype(np.float32)
+        root = np.sqrt(np.diag(counts))
+        inverse = 1 / np.maximum(root, 1)
+        yield counts * inverse * inverse[:, None] - np.outer(root / scores.shape[1], root)
+
+
+def agreement(scores: np.ndarray, tops: np.ndarray) -> np.ndarray:
+    """The mean of the curves over the grid."""
+    return np.asarray(sum(agreement_curves(scores, tops))) / len(tops)
