@@ -15,6 +15,7 @@ lint: .venv/has-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 $(BIN)/pip:
 	@test -n "$(PYTHON)" || { echo "rulemine needs Python 3.11 or later. Install it, or set PYTHON=." >&2; exit 1; }

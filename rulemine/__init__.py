@@ -7,10 +7,9 @@ from rulemine.errors import RulemineError
 from rulemine.version import __version__
 
 if TYPE_CHECKING:
+    from rulemine.api import Result, mine
     from rulemine.kinds.registry import register
-    from rulemine.pipeline import mine
     from rulemine.pool.family import Family, Option
-    from rulemine.results.record import Result
     from rulemine.results.rule import Rule
 
 __all__ = ["Family", "Option", "Result", "Rule", "RulemineError", "__version__", "mine", "register"]
@@ -19,9 +18,9 @@ __all__ = ["Family", "Option", "Result", "Rule", "RulemineError", "__version__",
 _HOMES = {
     "Family": "pool.family",
     "Option": "pool.family",
-    "Result": "results.record",
+    "Result": "api",
     "Rule": "results.rule",
-    "mine": "pipeline",
+    "mine": "api",
     "register": "kinds.registry",
 }
 

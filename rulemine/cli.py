@@ -67,7 +67,7 @@ def demo(
     quiet: Quiet = False,
 ) -> None:
     """Write a real example with its spec, and run it."""
-    from rulemine.commands.run import write_example
+    from rulemine.commands.demo import write_example
 
     run(write_example(example, out), out, formats, jobs, None, quiet)
 
@@ -84,7 +84,7 @@ def init(data: DataFile, kind: Annotated[str | None, Option(help="conditions, ta
 def check(spec: SpecFile, jobs: Jobs = None) -> None:
     """Validate a spec and its data; show what was read, the pool and the expected time."""
     started = perf_counter()
-    from rulemine.commands.run import check_spec
+    from rulemine.commands.check import check_spec
 
     print(check_spec(spec, jobs, started))
 
@@ -96,7 +96,7 @@ def apply(
     out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")],
 ) -> None:
     """Apply a saved rule to new rows."""
-    from rulemine.commands.run import apply_rule
+    from rulemine.commands.apply import apply_rule
 
     print(apply_rule(rule, data, out))
 
@@ -105,9 +105,9 @@ def apply(
 def explain(folder: ResultFolder, name: Annotated[str, Argument(metavar="ID", help="An object's id.")]) -> None:
     """Say why an object is in the rule or not."""
     from rulemine.commands.explain import explain
-    from rulemine.results.record import Result
+    from rulemine.results.record import Record
 
-    print(explain(Result.load(folder), name))
+    print(explain(Record.load(folder), name))
 
 
 @app.command()
@@ -117,15 +117,15 @@ def evaluate(
     """Judge a finished run against labels known afterwards."""
     from rulemine.commands.evaluate import evaluate
     from rulemine.results.labels import load_truth
-    from rulemine.results.record import Result
+    from rulemine.results.record import Record
 
-    print(evaluate(Result.load(folder), load_truth(truth)))
+    print(evaluate(Record.load(folder), load_truth(truth)))
 
 
 @app.command()
 def report(folder: ResultFolder, formats: Formats = "html,pdf") -> None:
     """Render the reports again from the saved results."""
-    from rulemine.commands.run import render_again
+    from rulemine.commands.report import render_again
 
     print(render_again(folder, formats))
 
@@ -150,7 +150,7 @@ def plan(
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of the spec, for editors."""
-    from rulemine.commands.run import spec_schema
+    from rulemine.commands.schema import spec_schema
 
     print(spec_schema())
 

@@ -5,7 +5,14 @@ from difflib import get_close_matches
 
 
 class RulemineError(Exception):
-    """A fault in the spec, the data or the arguments. The message is complete without a traceback."""
+    """A fault in the spec, the data or the arguments. The message is complete without a traceback.
+
+    Example:
+        >>> try:
+        ...     rulemine.mine("spec.toml")
+        ... except rulemine.RulemineError as error:
+        ...     print(error)
+    """
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -4,3 +4,5 @@ MAX_SCORERS = 5_000
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 5_000
 MAX_NULL_SAMPLES = 10_000
+
+NOTICEABLE_WIDENING = 1.2  # permutations of data without background are widened by less than this

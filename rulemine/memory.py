@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 import psutil
 
 from rulemine.errors import RulemineError
-from rulemine.kinds.by_name import Setup
+from rulemine.kinds.contract import Setup
 from rulemine.pool.scorer import Scorer
-from rulemine.rules.sources import column_sources
 from rulemine.spec.model import Spec
 
 _CODE = 60e6  # compiled kernels, and libraries that are imported late
@@ -22,29 +20,17 @@ def check_memory(spec: Spec, setup: Setup, pool: Sequence[Scorer], jobs: int) ->
     (available, source), needed = memory_available(), memory_needed(spec, setup, pool, jobs)
     if needed <= available:
         return
-    fewer_jobs = f"--jobs (now {jobs}), " * (memory_needed(spec, setup, pool, 1) < 0.9 * needed)
+    fewer_jobs = f"--jobs (now {jobs}), " if memory_needed(spec, setup, pool, 1) < 0.9 * needed else ""
     raise RulemineError(
         f"This job needs about {needed / 1e9:.1f} GB more memory, and {source} leaves {available / 1e9:.1f} GB. "
         f"Reduce {fewer_jobs}the scorers ({len(pool):,}), the rows ({setup.view.size:,}), the columns "
-        f"({len(setup.view.names):,}) or null.samples ({setup.null.count:,})."
+        f"({len(setup.view.names):,}) or null.samples ({setup.engine.null.count:,})."
     )
 
 
 def memory_needed(spec: Spec, setup: Setup, pool: Sequence[Scorer], jobs: int) -> float:
-    """Bytes at the peak, beyond the data that is already read. The factors are bytes per cell, as measured."""
-    view, null, scorers = setup.view, setup.null, len(pool)
-    surveyed, jobs = min(view.size, setup.survey_rows or view.size), min(jobs, null.count)
-    per_job = surveyed * (12 * scorers + 16 * len(view.names)) + 24 * scorers**2
-    survey = jobs * per_job + 450 * null.count * scorers
-
-    kept = scorers // 2 if spec.selection.method == "paper" else min(scorers, 150 if null.keeps_marginals else 24)
-    sources = len(column_sources(view)) if spec.rule.predicates == "columns" else min(scorers, 24)
-    if null.keeps_marginals:
-        null_rows = min(null.count * min(view.size, 50_000), np.clip(20 * view.size, 300_000, max(1e6, 2 * view.size)))
-        search = 9 * sources * (view.size + null_rows) + len(view.names) * (5e5 + 24 * min(view.size, 100_000))
-    else:
-        search = 2 * (kept + sources) * min(null.count * view.size, max(500_000, 20 * view.size))
-    return _CODE + max(survey, search + view.size * (500 + 24 * kept))
+    """Bytes at the peak, beyond the data that is already read."""
+    return _CODE + setup.engine.bytes_needed(setup.view, pool, spec, jobs)
 
 
 def memory_available() -> tuple[float, str]:

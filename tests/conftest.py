@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 from rulemine.cli import main
 from rulemine.kinds import registry
 
+pytest_plugins = ["tests.reading"]
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )

@@ -51,7 +51,7 @@ def test_a_hidden_batch_alone_gives_no_rule_and_a_warning():
     result = data.mine()
     assert (result.verdict, result.summary["plan"], result.ranking["in_rule"].sum()) == ("no_signal", None, 0)
     assert any("batch" in warning for warning in result.summary["warnings"])
-    assert "the variation that affects them all" in summary_text(result)
+    assert "the variation that affects them all" in summary_text(result._record)
     assert data.mine(null={"widen": False}).ranking["in_rule"].sum() > 200
 
 

@@ -135,7 +135,7 @@ def test_a_misused_command_shows_its_usage(cli, line):
 
 
 def test_running_out_of_memory_is_one_message(cli, here, monkeypatch):
-    monkeypatch.setattr("rulemine.commands.run.read_job", lambda spec: bytearray(2**60))
+    monkeypatch.setattr("rulemine.commands.check.read_job", lambda spec: bytearray(2**60))
     assert "Out of memory" in cli("run", "spec.toml", "--out", "out").error
 
 

@@ -8,7 +8,7 @@ from unittest.mock import Mock
 import pytest
 from distributed import LocalCluster
 
-from rulemine import RulemineError, execution
+from rulemine import Result, RulemineError, execution
 from rulemine.execution import executor
 from rulemine.pipeline import read_job, run
 from tests import planted
@@ -54,7 +54,7 @@ def mine_and(action, cluster):
             pending.pop()()
 
     with executor(scheduler=cluster.scheduler_address, progress=progress) as workers:
-        result = run(read_job(case.spec, case.frame), workers)
+        result = Result(run(read_job(case.spec, case.frame), workers))
     assert not pending
     return result
 

@@ -137,8 +137,8 @@ def verdict_of(case, folder):
     except rulemine.RulemineError:
         return None
     result = rulemine.Result.load(folder)
-    assert result.verdict in summary_text(result)
-    assert explain(result, "r0").startswith("r0 is")
+    assert result.verdict in summary_text(result._record)
+    assert explain(result._record, "r0").startswith("r0 is")
     assert sorted(result.ranking["id"]) == sorted(case.frame["id"])
     assert np.isfinite(result.ranking["score"]).all()
     assert (result.rule is None) == (result.verdict == "no_signal") == (not members(result.ranking))

@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from rulemine.commands.messages import warn
 from rulemine.errors import RulemineError, listing
 from rulemine.io.spreadsheet import unguard
 from rulemine.report.wording import Words, counted
-from rulemine.results.record import Result
+from rulemine.results.record import Record
 
 
-def evaluate(result: Result, truth: dict[str, bool]) -> str:
+def evaluate(result: Record, truth: dict[str, bool]) -> str:
+    warn(result.edits)
     words, ranking = Words(result), result.ranking
     ids = set(ranking["id"])
     labels = {unguard(name): label for name, label in truth.items() if name not in ids} | truth
@@ -39,7 +41,7 @@ def evaluate(result: Result, truth: dict[str, bool]) -> str:
         ("F1", _ratio(2 * hits, size + positives), ""),
     ] * bool(words.rule)
     rows += [("ROC AUC", _ratio(auc, 1), ""), ("average precision", _ratio(average, 1), "")]
-    rows.append(("positives", f"{positives:,}", _claim(result.summary["positives"], ",")))
+    rows.append(("positives", f"{positives:,}", _claim(words.summary["positives"], ",")))
     lines += [f"{name:19}{true:>9}   {claim}".rstrip() for name, true, claim in rows]
     lines += ["", f"A random order would have ROC AUC 0.5 and a precision of {positives / len(judged):.3f}."]
     if words.of_ranking:

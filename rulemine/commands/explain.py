@@ -3,20 +3,22 @@
 import numpy as np
 import pandas as pd
 
+from rulemine.commands.messages import warn
 from rulemine.errors import RulemineError, suggest
 from rulemine.io.spreadsheet import unguard
 from rulemine.report.wording import ALMOST_ALL, Words, counted, fold, joined, number, percent
-from rulemine.results.record import Result
+from rulemine.results.record import Record
 from rulemine.rules.predicate import Predicate, number_text
 
 _MOST_SCORERS = 5
 
 
-def explain(result: Result, id: str) -> str:
+def explain(result: Record, id: str) -> str:
+    warn(result.edits)
     words, ranking = Words(result), result.ranking
     found = next((hits for name in (id, unguard(id)) if len(hits := np.flatnonzero(ranking["id"] == name))), None)
     if found is None:
-        dropped = " Rows left out by `drop` are not in the result." * bool(result.summary["dropped"])
+        dropped = " Rows left out by `drop` are not in the result." * bool(result.summary.dropped)
         raise RulemineError(f"There is no id '{id}' in this result.{_nearest(words, id)}{dropped}")
     row = ranking.iloc[found[0]]
     met = [str(n) for n, term in enumerate(words.terms, 1) if all(_holds(p, row) for p in term)]

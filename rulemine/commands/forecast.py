@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 from numba.core.event import TimingListener, install_listener
 
-from rulemine.data.dataset import Measurements
 from rulemine.execution import Executor, Task, default_jobs, executor
 from rulemine.io.spreadsheet import write_csv
-from rulemine.kinds.by_name import set_up
-from rulemine.pipeline import Job, run
+from rulemine.pipeline import run
+from rulemine.results.job import Job
 
 SURVEY = "Scoring null samples"  # the stage whose work is proportional to the surveyed rows
 
@@ -69,7 +68,11 @@ def expected_seconds(job: Job, jobs: int, starting: float = 0.0) -> float:
     writing = (perf_counter() - start) * job.setup.view.size / len(written)
 
     growth = (job.setup.view.size / small.setup.view.size) ** _GROWTH
-    survey = rehearsal.stages.pop(SURVEY, 0) * job.surveyed.size / small.surveyed.size
+    survey = (
+        rehearsal.stages.pop(SURVEY, 0)
+        * job.setup.engine.surveyed(job.setup.view.size)
+        / small.setup.engine.surveyed(small.setup.view.size)
+    )
     threads = 1 + _THREAD_GAIN * (min(jobs, default_jobs()) - 1)
     parallel = (survey + growth * sum(rehearsal.stages.values())) / threads
     return starting + _LOADING_SECONDS + growth * serial + parallel + writing
@@ -80,8 +83,9 @@ def _fewer_rows(job: Job, count: int) -> Job:
     dataset, body = job.dataset, job.dataset.body
     if len(dataset.ids) <= count:
         return job
-    columns = body.values if isinstance(body, Measurements) else [column.values for column in body.columns]
-    rows = np.union1d(np.arange(count), [find(values) for values in columns for find in (np.nanargmin, np.nanargmax)])
+    rows = np.union1d(
+        np.arange(count), [find(values) for values in body.content for find in (np.nanargmin, np.nanargmax)]
+    )
     annotations = {name: text[rows] for name, text in dataset.annotations.items()}
     dataset = replace(dataset, ids=dataset.ids[rows], annotations=annotations, body=body.take(rows))
-    return replace(job, dataset=dataset, setup=set_up(job.spec, dataset, job.folder))
+    return replace(job, dataset=dataset, setup=job.kind.set_up(job.spec, dataset, job.folder))

@@ -13,15 +13,14 @@ import pandas as pd
 from rulemine.data import rows
 from rulemine.data.columns import recoded, text_column
 from rulemine.data.dataset import Column
-from rulemine.data.spelling import respell_derived, respell_missing
+from rulemine.data.spelling import respell_missing
 from rulemine.errors import RulemineError, listing
 from rulemine.io.cells import truth
 from rulemine.io.grid import ROW_NAMES, Grid
 from rulemine.io.names import find, matching, require
 from rulemine.io.reading import grid_of_frame, read_grid
-from rulemine.kinds.conditions.measurements import detected
-from rulemine.kinds.tables.reading import numeric_values
-from rulemine.spec.model import DataSpec, FileFormat
+from rulemine.spec.data import DataSpec
+from rulemine.spec.section import FileFormat
 
 UNSEEN = -1
 
@@ -43,7 +42,7 @@ def load_again(
     """Read the `wanted` columns, and those of `extra_text` that exist. An unseen category gets the code -1."""
     if isinstance(source, pd.DataFrame):
         return _new_rows(spec, grid_of_frame(source, spec), wanted, extra_text)
-    expected = [column.name for column in wanted if column.name not in spec.derived]
+    expected = [column.name for column in wanted]
     # The spec's format describes the original file, and a new one need not share it.
     formats: list[FileFormat] = [spec]
     if spec.separator or spec.decimal or spec.sheet or spec.header_row:
@@ -58,9 +57,8 @@ def load_again(
 
 
 def _new_rows(spec: DataSpec, grid: Grid, wanted: Sequence[Column], extra_text: Sequence[str]) -> NewRows:
-    derived = respell_derived(spec, grid, [column.name for column in wanted])
-    names = [c.name if c.name in derived else require(c.name, grid.columns, "The rule", grid.label) for c in wanted]
-    spec = spec.model_copy(update={"derived": derived, "missing": respell_missing(spec, {*grid.columns, *derived})})
+    names = [require(column.name, grid.columns, "The rule", grid.label) for column in wanted]
+    spec = spec.model_copy(update={"missing": respell_missing(spec, grid.columns)})
 
     if spec.id is None:
         annotations = [name for pattern in spec.annotations for name in matching(pattern, grid.columns)]
@@ -77,8 +75,7 @@ def _new_rows(spec: DataSpec, grid: Grid, wanted: Sequence[Column], extra_text: 
     for frozen, name in zip(wanted, names, strict=True):
         values = np.full(len(grid), np.nan)
         if frozen.type == "numeric":
-            numbers = numeric_values(spec, kept, name)
-            values[~dropped] = detected(numbers) if spec.values == "intensity" else numbers
+            values[~dropped] = kept.numbers(name, spec.missing.get(name, ()))
         else:
             values[~dropped], unseen = _codes(
                 frozen, text_column(kept, name, spec.missing.get(name, ()), frozen.levels)

@@ -12,7 +12,7 @@ from rulemine.errors import RulemineError, listing, suggest
 from rulemine.io import cells
 from rulemine.io.grid import Grid
 from rulemine.io.names import ID_NAME, find, fold
-from rulemine.spec.model import Cell
+from rulemine.spec.section import Cell
 
 _DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4})([T ]\d.*)?")
 _AMOUNT = re.compile(r"[-(]?([$€£¥] ?)?-?\d[\d.,]*( ?[%$€£¥]| [^\W\d]{1,4}| ?°.?)?\)?")

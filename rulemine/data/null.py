@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from rulemine.data.view import View
+from rulemine.notes import Note
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -14,12 +15,10 @@ class Null:
 
     count: int
     description: str
-    # Whether every column keeps its distribution. Then no single column can exceed the null, only several together.
-    keeps_marginals: bool = False
     # Whether row i of a sample is made from object i of the data, so that positives can be left out of a count.
     paired: bool = False
     widening: float = 1.0
-    warnings: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     def sample(self, index: int, size: int) -> View:
         """One sample. A null that draws its rows draws `size` of them; the others have a size of their own."""

@@ -9,7 +9,7 @@ import pandas as pd
 from rulemine.errors import RulemineError, listing
 from rulemine.io.grid import Grid
 from rulemine.io.names import fold, require
-from rulemine.spec.model import DataSpec, Drop
+from rulemine.spec.data import DataSpec, Drop
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _EXCEL_DATE = re.compile(rf"\d\d?-{_MONTH}(?:-\d\d)?|{_MONTH}-\d\d|\d{{4}}-(?:03|09|10|12)-\d\d", re.IGNORECASE)

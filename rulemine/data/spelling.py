@@ -6,7 +6,8 @@ from typing import TypeVar
 from rulemine.errors import RulemineError
 from rulemine.io.grid import Grid
 from rulemine.io.names import expand, find, matching, require
-from rulemine.spec.model import Cell, DataSpec, Derived
+from rulemine.spec.data import DataSpec, Derived
+from rulemine.spec.section import Cell
 
 T = TypeVar("T")
 

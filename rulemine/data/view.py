@@ -55,6 +55,18 @@ class View:
         """Some of the features."""
         return replace(self, values=self.values[list(features)], names=tuple(self.names[i] for i in features))
 
+    def checkable_columns(self) -> "TableView":
+        """The columns that a person or a database can check, which a rule over columns tests."""
+        raise NotImplementedError
+
+    def strata(self) -> tuple[np.ndarray, int]:
+        """Each feature's stratum, and how many features of each a random subset must hold."""
+        return np.zeros(len(self.names)), 1
+
+    def lacking(self, features: tuple[int, ...]) -> str | None:
+        """What a subset of the features needs before it can be scored, in words."""
+        return None
+
 
 @dataclass(frozen=True, eq=False)
 class TableView(View):
@@ -70,20 +82,13 @@ class TableView(View):
         described = tuple(replace(column, values=np.empty(0)) for column in table.columns)
         return cls(np.array([c.values for c in table.columns]), tuple(c.name for c in described), described)
 
+    def checkable_columns(self) -> Self:
+        return self
+
     def select(self, features: tuple[int, ...]) -> Self:
         return replace(super().select(features), columns=tuple(self.columns[i] for i in features))
 
 
-@dataclass(frozen=True, eq=False)
-class ConditionsView(View):
-    """Prepared log2 measurements, in float32. `labels` gives each sample's condition; 0 is the reference."""
-
-    labels: np.ndarray
-    conditions: tuple[str, ...]
-    blocks: np.ndarray | None = None
-    floor: float = np.nan  # the level that stands for "below detection"; NaN when gaps say nothing
-    trend: bool = False  # whether the expected noise of a row depends on its level
-
-    def select(self, features: tuple[int, ...]) -> Self:
-        blocks = None if self.blocks is None else self.blocks[list(features)]
-        return replace(super().select(features), labels=self.labels[list(features)], blocks=blocks)
+def checkable_columns(view: View) -> TableView:
+    """The method as a function, for `View.shared`."""
+    return view.checkable_columns()

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from rulemine.ensemble.selection import Selection, near_copies, or_best
+from rulemine.ensemble.selection import Selection, first_reasons, near_copies, or_best
 from rulemine.ensemble.survey import Survey
+from rulemine.notes import Note
 from rulemine.spec.model import SelectionSpec
 
 
@@ -12,14 +13,13 @@ def select_as_published(survey: Survey, spec: SelectionSpec) -> Selection:
     over = survey.overcorrelation
     retained = over.max(1) >= spec.min_overcorrelation
     kept = retained & (over[:, retained].sum(1) >= spec.sum_overcorrelation)
-    reasons = np.select(
-        [kept, retained],
+    reasons = first_reasons(
         [
-            "kept: over-correlated with other scorers",
-            "dropped: its over-correlations sum to less than sum_overcorrelation",
+            (kept, Note("overcorrelated", "over-correlated with other scorers")),
+            (retained, Note("small_sum", "its over-correlations sum to less than sum_overcorrelation")),
         ],
-        "dropped: no over-correlation reaches min_overcorrelation",
-    ).tolist()
+        Note("no_overcorrelation", "no over-correlation reaches min_overcorrelation"),
+    )
     total = over[:, kept].sum(1) if kept.any() else over.sum(1)
     kept = or_best(kept, total, reasons)
     relative = np.where(kept, total - total[kept].max(), 0) / (np.abs(total[kept]).max() or 1)

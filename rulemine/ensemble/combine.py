@@ -14,7 +14,7 @@ def combine(scores: np.ndarray, weights: np.ndarray, handicap: float | None = No
 
     With a `handicap` the last scorer is a complement; see `Selection`.
     """
-    return _blend(map(_normal_scores, scores), weights, handicap)
+    return _blend(map(normal_scores, scores), weights, handicap)
 
 
 def level_values(levels: np.ndarray) -> np.ndarray:
@@ -33,7 +33,8 @@ def _blend(rows: Iterable[np.ndarray], weights: np.ndarray, handicap: float | No
     return total if handicap is None else np.maximum(total, row - handicap)
 
 
-def _normal_scores(row: np.ndarray) -> np.ndarray:
+def normal_scores(row: np.ndarray) -> np.ndarray:
+    """The normal quantile of each score's rank."""
     _, inverse, counts = np.unique(np.nan_to_num(row, nan=-np.inf), return_inverse=True, return_counts=True)
     return _quantiles(counts)[inverse]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulemine.ensemble.survey import Survey
+from rulemine.notes import Note
 from rulemine.pool.scorer import Scorer
 
 _NEAR_COPY = 0.7  # the a priori agreement, relative to that of exact copies, from which scorers share a weight
@@ -15,7 +16,7 @@ _MOST_COPIES = 3
 @dataclass(frozen=True)
 class Selection:
     weights: np.ndarray  # they sum to 1; a dropped scorer has none
-    reasons: list[str]
+    reasons: list[Note]  # scorers.csv puts "kept" or "dropped" in front
     leaders: list[int]  # the best of each group of near-copies, best first
     # A scorer for the positives that the others put last, such as falls beside rises. It has no weight: an object
     # takes the better of its two places, after `handicap` has been subtracted from the complement's normal quantile.
@@ -34,11 +35,16 @@ class Selection:
         return list(dict.fromkeys([*self.leaders, *self.kept.tolist()]))[: max(2, min(len(self.leaders), 4))]
 
 
-def or_best(kept: np.ndarray, merit: np.ndarray, reasons: list[str]) -> np.ndarray:
+def first_reasons(cases: Sequence[tuple[np.ndarray, Note]], otherwise: Note) -> list[Note]:
+    """For each scorer, the note of the first case whose mask holds it."""
+    return [next((note for mask, note in cases if mask[i]), otherwise) for i in range(len(cases[0][0]))]
+
+
+def or_best(kept: np.ndarray, merit: np.ndarray, reasons: list[Note]) -> np.ndarray:
     """There is a ranking whatever the verdict, so one scorer always stays."""
     if kept.any():
         return kept.copy()
-    reasons[np.argmax(merit)] = "kept only to order the objects: no scorer stands out from chance"
+    reasons[np.argmax(merit)] = Note("only_to_order", "no scorer stands out from chance, so it only orders the objects")
     return np.arange(len(kept)) == np.argmax(merit)
 
 
@@ -53,7 +59,7 @@ def near_copies(survey: Survey, merit: np.ndarray, alike: float = _NEAR_COPY) ->
 
 
 def share_weights(
-    survey: Survey, pool: Sequence[Scorer], merit: np.ndarray, reasons: list[str], most: int, alike: float = _NEAR_COPY
+    survey: Survey, pool: Sequence[Scorer], merit: np.ndarray, reasons: list[Note], most: int, alike: float = _NEAR_COPY
 ) -> Selection:
     """A group of near-copies has its leader's weight in all, so that repeating a scorer gains it nothing."""
     groups, weights = near_copies(survey, merit, alike), np.zeros(len(pool))
@@ -61,9 +67,10 @@ def share_weights(
         kept = members[:_MOST_COPIES] if place < most else []
         weights[kept] = merit[leader] * merit[kept] / (merit[kept].sum() or 1)
         for i in members[len(kept) :]:
-            reasons[i] = (
-                f"dropped: a near-copy of {pool[leader].name}" if kept else f"dropped: {most} other groups rank higher"
-            )
+            if kept:
+                reasons[i] = Note("near_copy", f"a near-copy of {pool[leader].name}")
+            else:
+                reasons[i] = Note("outranked", f"{most} other groups rank higher")
         for i in kept[1:]:
-            reasons[i] += f"; shares the weight of {pool[leader].name}"
+            reasons[i] = reasons[i]._replace(text=f"{reasons[i].text}; shares the weight of {pool[leader].name}")
     return Selection(weights / weights.sum(), reasons, list(groups)[:most])

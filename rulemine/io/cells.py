@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import islice
 
 from rulemine.io.names import fold
-from rulemine.spec.model import Cell
+from rulemine.spec.section import Cell
 
 _SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!")
 GAPS = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "<NA>", r"\N", *_SPREADSHEET_ERRORS})

@@ -19,7 +19,7 @@ from rulemine.io import cells
 from rulemine.io.grid import ROW_NAMES, Grid, check_size
 from rulemine.io.header import COMMENT
 from rulemine.io.layout import SEPARATORS, Layout, find_layout
-from rulemine.spec.model import FileFormat
+from rulemine.spec.section import FileFormat
 
 _GAPS = sorted(cells.GAPS | cells.NUMERIC_GAPS - {"."})
 _CELLS_TO_JUDGE = 25  # of each column

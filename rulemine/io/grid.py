@@ -11,7 +11,7 @@ import pandas as pd
 from rulemine.errors import RulemineError, listing
 from rulemine.io import cells
 from rulemine.limits import MAX_COLUMNS, MAX_ROWS
-from rulemine.spec.model import Cell
+from rulemine.spec.section import Cell
 
 ROW_NAMES = "(row names)"
 _ENOUGH_TO_JUDGE = 1_000

@@ -12,7 +12,7 @@ from rulemine.io import cells
 from rulemine.io.grid import ROW_NAMES, check_names, check_size
 from rulemine.io.header import COMMENT, Record, named_header, shaped_header, transpose
 from rulemine.limits import MAX_COLUMNS
-from rulemine.spec.model import FileFormat
+from rulemine.spec.section import FileFormat
 
 # In order of preference, when two fit equally well.
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}

@@ -4,7 +4,6 @@ import csv
 import gzip
 import hashlib
 import io
-import os
 import zlib
 from collections.abc import Collection
 from dataclasses import replace
@@ -19,18 +18,12 @@ from rulemine.io.delimited import read_delimited
 from rulemine.io.frames import read_frame
 from rulemine.io.grid import AmbiguousFileError, Grid, check_size
 from rulemine.io.names import find, fold
-from rulemine.spec.model import FileFormat
+from rulemine.spec.section import FileFormat
 from rulemine.spec.text import decode, read_bytes
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ROOM_FOR_TITLES = 1_000  # lines
 _TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "totale", "totaal"}
-
-
-def locate(folder: Path, written: str) -> Path:
-    """The file that a path in the spec means, also when it was written on Windows."""
-    path = folder / os.path.expanduser(written)
-    return path if os.path.exists(path) else folder / os.path.expanduser(written.replace("\\", "/"))
 
 
 def read_grid(path: Path, stated: FileFormat, expected: Collection[str] = (), *, any_sheet: bool = False) -> Grid:

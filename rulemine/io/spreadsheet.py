@@ -52,7 +52,7 @@ def read_csv(path: Path, text_columns: Collection[str]) -> pd.DataFrame:
     text = {_guard(name): str for name in text_columns}
     frame = pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""])
     frame = frame.rename(columns=unguard).fillna({"id": "", "terms": ""})
-    for name in text_columns:
+    for name in frame.columns.intersection(list(text_columns)):
         guarded = frame[name].str.startswith("'")
         frame.loc[guarded, name] = frame.loc[guarded, name].map(unguard)
     return frame

@@ -17,7 +17,18 @@ _registered: dict[str, type[Family]] = {}
 
 
 def register(family: type[Family]) -> type[Family]:
-    """Make a subclass of `Family` available to specs under its `name`. It can be used as a class decorator."""
+    """Make a family available to specs under its `name`.
+
+    Args:
+        family: A subclass of `Family`. It is returned, so `register` also serves as a class decorator.
+
+    Raises:
+        RulemineError: The name is missing or built in, or an option is malformed.
+
+    Example:
+        >>> rulemine.register(Spread)
+        >>> rulemine.mine({"data": data, "scorers": [{"family": "spread"}]})
+    """
     if not (isinstance(family, type) and issubclass(family, Family) and hasattr(family, "name")):
         raise RulemineError(f"A family must be a subclass of rulemine.Family with a `name`, not {family!r}.")
     if family.name in BUILT_IN or family.name == "default":

@@ -13,7 +13,8 @@ def scorers_schema() -> dict[str, Any]:
     cases = []
     for name, family in BUILT_IN.items():
         options = {
-            key: _one_or_several(option) for key, option in {**family.options, "opposite": Option(False)}.items()
+            key: _one_or_several(option)
+            for key, option in {**family.options, "opposite": Option(False), "rule_only": Option(False)}.items()
         }
         allowed = {"properties": {"family": True, "features": True, **options}, "additionalProperties": False}
         cases.append({"if": {"properties": {"family": {"const": name}}}, "then": allowed})

@@ -1,6 +1,6 @@
 """From a spec's `[[scorers]]` blocks to the pool: every list is a variation, and the pool is their product."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import product
 from math import prod
@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from rulemine.data.view import ConditionsView, View
+from rulemine.data.view import View
 from rulemine.errors import RulemineError, listing, suggest
-from rulemine.kinds.registry import family_named
 from rulemine.limits import MAX_SCORERS
 from rulemine.pool.family import Family, Option
 from rulemine.pool.scorer import Scorer
@@ -19,23 +18,28 @@ from rulemine.spec.model import ScorerSpec
 Block = Mapping[str, Any]
 Subset = tuple[str, tuple[int, ...] | None]  # how it is named, and the features' positions
 
-_OPPOSITE = Option(False)
+Lookup = Callable[[str], type[Family]]  # a family by its name
+
+_FLAG = Option(False)
 
 
-def expand(blocks: Sequence[ScorerSpec], default: Sequence[Block], kind: str, view: View, seed: int) -> list[Scorer]:
+def expand(
+    blocks: Sequence[ScorerSpec], default: Sequence[Block], kind: str, view: View, seed: int, family_named: Lookup
+) -> list[Scorer]:
     """The unfitted scorers, in the spec's order. A repeated scorer is kept once."""
     pool: dict[str, Scorer] = {}
     for place, block in _placed(blocks, default):
         try:
-            for scorer in _expand_block(block, kind, view, seed):
-                pool.setdefault(scorer.name, scorer)
+            for scorer in _expand_block(family_named(block["family"]), block, kind, view, seed):
+                if scorer.name not in pool or pool[scorer.name].rule_only:
+                    pool[scorer.name] = scorer
                 _check_size(len(pool))
         except RulemineError as error:
             raise RulemineError(f"{place}: {error}") from None
     return list(pool.values())
 
 
-def resolved_blocks(blocks: Sequence[ScorerSpec], default: Sequence[Block]) -> list[ScorerSpec]:
+def resolved_blocks(blocks: Sequence[ScorerSpec], default: Sequence[Block], family_named: Lookup) -> list[ScorerSpec]:
     """The blocks with the default pool and every option spelled out."""
     resolved = []
     for _, block in _placed(blocks, default):
@@ -64,25 +68,27 @@ def _check_size(scorers: int) -> None:
         )
 
 
-def _expand_block(block: Block, kind: str, view: View, seed: int) -> Iterator[Scorer]:
-    family = family_named(block["family"])
+def _expand_block(family: type[Family], block: Block, kind: str, view: View, seed: int) -> Iterator[Scorer]:
     if kind not in family.kinds:
         raise RulemineError(f"The family '{family.name}' is for kind {' or '.join(family.kinds)}, not {kind}.")
-    known = ["family", *family.options, "features", "opposite"]
+    known = ["family", *family.options, "features", "opposite", "rule_only"]
     for key in block:
         if key not in known:
             raise RulemineError(
                 f"'{family.name}' has no option '{key}'; it has {listing(known[1:])}.{suggest(key, known)}"
             )
     values = {key: _checked(key, option, block.get(key, option.default)) for key, option in family.options.items()}
-    signs = (False, True) if any(_checked("opposite", _OPPOSITE, block.get("opposite", False))) else (False,)
+    signs = (False, True) if any(_checked("opposite", _FLAG, block.get("opposite", False))) else (False,)
+    rule_only = "rule_only" not in family.options and any(_checked("rule_only", _FLAG, block.get("rule_only", False)))
     subsets = [s for entry in _as_list("features", block.get("features", "all")) for s in _subsets(entry, view, seed)]
     _check_size(prod(map(len, values.values())) * len(subsets) * len(signs))
     for (label, features), *choice in product(subsets, *values.values()):
         seen = view if features is None else view.shared(type(view).select, features)
         if found := family(dict(zip(values, choice, strict=True))).for_data(seen):
             for settings, opposite in product(found, signs):
-                yield Scorer(_name(family, settings, label, opposite), family(settings), features, opposite)
+                yield Scorer(
+                    _name(family, settings, label, opposite), family(settings), features, opposite, rule_only=rule_only
+                )
         else:
             raise RulemineError(f"These options of '{family.name}' match nothing in the data.")
 
@@ -135,19 +141,16 @@ def _named(patterns: list[str], view: View) -> tuple[int, ...]:
         if not matches:
             raise RulemineError(f"'{pattern}' in 'features' matches no column in use.{suggest(pattern, view.names)}")
         chosen |= matches
-    if isinstance(view, ConditionsView):
-        seen = set(view.labels[list(chosen)])
-        if 0 not in seen or len(seen) < 2:
-            raise RulemineError(
-                f"The features {listing(patterns)} need samples of '{view.conditions[0]}' and of another condition."
-            )
-    return tuple(sorted(chosen))
+    features = tuple(sorted(chosen))
+    if lacking := view.lacking(features):
+        raise RulemineError(f"The features {listing(patterns)} need {lacking}.")
+    return features
 
 
 def _random(view: View, share: float, seed: list[int]) -> tuple[int, ...]:
     """A share of the features; of samples, that share of each condition and at least two."""
     rng = np.random.default_rng(seed)
-    strata, least = (view.labels, 2) if isinstance(view, ConditionsView) else (np.zeros(len(view.names)), 1)
+    strata, least = view.strata()
     groups = [rng.permutation(np.flatnonzero(strata == stratum)) for stratum in np.unique(strata)]
     return tuple(sorted(int(i) for group in groups for i in group[: max(least, round(share * len(group)))]))
 

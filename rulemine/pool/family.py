@@ -11,12 +11,22 @@ State = dict[str, Any]  # arrays, numbers and further states: nothing that needs
 
 @dataclass(frozen=True)
 class Option:
-    """One of a family's options. Its values have the default's type, and lie in `choices` or `limits` if given."""
+    """One of a family's options. Its values have the default's type, and lie in `choices` or `limits` if given.
+
+    Args:
+        default: A number, a text or a boolean.
+        choices: The values that a spec may give.
+        limits: The lowest and the highest number that a spec may give.
+        always_named: Show the option in a scorer's name even at its default.
+
+    Example:
+        >>> options = {"direction": rulemine.Option("up", choices=("up", "down"))}
+    """
 
     default: Any
     choices: tuple[Any, ...] = ()
     limits: tuple[float, float] | None = None
-    always_named: bool = False  # other options appear in a scorer's name only when they are not the default
+    always_named: bool = False
 
 
 DIRECTION = Option("both", choices=("up", "down", "both"))
@@ -33,12 +43,20 @@ class Family:
     A scorer is fitted once, on the data. The same state then scores the data, every null sample and any new row,
     so an object's score must depend on that object and the state alone, never on the rest of the batch.
     Every family also takes `features` and `opposite`, which the pool handles.
+
+    Example:
+        >>> class Spread(rulemine.Family):
+        ...     name = "spread"
+        ...
+        ...     def score(self, view, state):
+        ...         return np.nanstd(view.values, axis=0)
     """
 
     name: ClassVar[str]
     kinds: ClassVar[tuple[str, ...]] = ("conditions", "table", "scores")
     options: ClassVar[Mapping[str, Option]] = {}
     embeds_rows: ClassVar[bool] = False  # whether the state holds rows of the data
+    stored_format: ClassVar[int] = 1  # the first format of rule.json whose readers understand the state
     checkable: ClassVar[bool] = False  # whether a reader can check a score by hand; rules prefer such scorers
     # Whether the score passes over small differences that many rows share. See `select_by_tails`.
     discounts_background: ClassVar[bool] = False

@@ -22,6 +22,7 @@ class Scorer:
     features: tuple[int, ...] | None = None  # positions in the view; None is all of them
     opposite: bool = False
     state: State = field(default_factory=dict)
+    rule_only: bool = False  # the rule may test it, but the ranking does not use it
 
     @property
     def careful(self) -> bool:

@@ -3,18 +3,16 @@
 from rulemine.report.claims import chance, missed_targets
 from rulemine.report.wording import Words, percent
 
-_NOT_ABOUT_THE_CONCLUSION = ("rule.json ",)
+_SAID_ELSEWHERE = ("embeds_rows", "of_ranking")  # not about the conclusion, or repeated by `shortfall`
 _ORDINARY_LINK = (
     "An ordinary link between columns, such as two dates that usually match, can also make a line. If one looks "
     "obvious to you, leave out one of its columns and run again."
 )
-_SAID_BY_SHORTFALL = "The number of positives cannot be estimated"
 
 
 def warnings(words: Words) -> list[str]:
     """The warnings that bear on the conclusion, and that no other sentence here repeats."""
-    skipped = _NOT_ABOUT_THE_CONCLUSION + (_SAID_BY_SHORTFALL,) * words.of_ranking
-    texts = [text for text in words.summary["warnings"] if not text.startswith(skipped)]
+    texts = [note.text for note in words.result.notes if note.code not in _SAID_ELSEWHERE]
     low = (words.rule["precision"] or {}).get("low") if words.rule and not words.of_ranking else None
     if low is not None and low < 0.5:
         texts.insert(0, f"The precision may be as low as {percent(low)}, so most of the list could be chance.")
@@ -41,7 +39,7 @@ def shortfall(words: Words) -> list[str]:
 
 def advice(words: Words) -> list[str]:
     """What to try when the verdict is not `targets_met`."""
-    if words.result.verdict == "targets_met":
+    if words.result.summary.verdict == "targets_met":
         return []
     if words.rule and not words.of_ranking:
         missed, tips = missed_targets(words), []
@@ -78,7 +76,7 @@ def limits(words: Words) -> list[str]:
         unseen = "Differences may be too small to see with these samples." if words.conditions else invisible
         return [f"This does not prove that there is nothing to find. {unseen}"]
     if words.conditions:
-        logs = " Fold changes take the file’s values to be log2." * (words.result._spec.data.values == "log")
+        logs = " Fold changes take the file’s values to be log2." * (words.result.spec.data.values == "log")
         return [
             "A difference is not proof of a cause: anything else that differs between the groups of samples, such as "
             f"a batch, shows in the same way. Differences too small to detect are not counted as missed.{logs}"

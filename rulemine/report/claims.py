@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rulemine.kinds.conditions.permutation import NOTICEABLE_WIDENING
+from rulemine.limits import NOTICEABLE_WIDENING
 from rulemine.report.wording import ALMOST_ALL, Words, counted, joined, percent
 
 
@@ -13,14 +13,14 @@ def verdict_words(words: Words) -> str:
     if words.of_ranking:
         return "a description only, not shown to beat chance"
     missed = joined([{"precision": "less sure", "recall": "less complete"}[name] for name in missed_targets(words)])
-    if words.result.verdict == "targets_met":
+    if words.result.summary.verdict == "targets_met":
         return "the rule meets the targets"
     return f"the list is {missed} than was asked for" if missed else "the rule narrowly misses a target"
 
 
 def missed_targets(words: Words) -> dict[str, str]:
     """For each target that the rule misses, its figure beside the target."""
-    if words.result.verdict != "best_effort" or words.of_ranking:
+    if words.result.summary.verdict != "best_effort" or words.of_ranking:
         return {}
     missed = {}
     for name in ("precision", "recall"):

@@ -8,13 +8,13 @@ import pandas as pd
 from rulemine.report.figures import cuts, evidence
 from rulemine.report.wording import Words
 
-_PERCENT = r"(\d+)%"
 _DESCRIBED = 12  # the heaviest scorers; the lighter ones are grouped like the dropped
 _GRID = 4  # the orders and the numbers of conjunctions that are shown, besides the plan's own
 
 
 def method(words: Words) -> dict[str, Any]:
-    scorers = words.result.scorers.sort_values("weight", ascending=False, kind="stable")
+    scorers = words.result.scorers.assign(reason=pd.Series(words.result.details.reasons))
+    scorers = scorers.sort_values("weight", ascending=False, kind="stable")
     kept, dropped = scorers[scorers["selected"] == 1], scorers[scorers["selected"] == 0]
     pairs, ranked = words.details["overlap"]["pairs"], kept["name"].tolist()
     drawable = [pair["names"] for pair in pairs if set(pair["names"]) <= set(ranked)]
@@ -23,7 +23,7 @@ def method(words: Words) -> dict[str, Any]:
         "pool": len(scorers),
         "ranking": int((scorers["weight"] > 0).sum()),
         "kept": [
-            row | {"description": words.description(row["name"]), "reason": _reason(row["reason"])}
+            row | {"description": words.description(row["name"]), "reason": row["reason"].text}
             for row in kept.head(_DESCRIBED).to_dict("records")
         ],
         "selected": len(kept),
@@ -37,17 +37,17 @@ def method(words: Words) -> dict[str, Any]:
     }
 
 
-def _reason(text: str) -> str:
-    return re.sub(r"^(kept|dropped): ", "", text)
-
-
 def _by_reason(scorers: pd.DataFrame) -> list[dict[str, Any]]:
-    """Reasons that differ only in a percentage make one group, which gives their range."""
+    """Reasons that differ only in their share make one group, which gives the range."""
+    alike: dict[tuple[str, ...], list[tuple[str, float | None]]] = {}
+    for name, note in zip(scorers["name"], scorers["reason"], strict=True):
+        around = (note.text,) if note.share is None else tuple(note.text.split(f"{note.share:.0%}", 1))
+        alike.setdefault(around, []).append((name, note.share))
     groups = []
-    for reason, own in scorers.groupby(scorers["reason"].str.replace(_PERCENT, "0%", n=1, regex=True)):
-        shares = sorted(int(found[1]) for text in own["reason"] if (found := re.search(_PERCENT, text))) or [0]
-        span = f"{shares[0]}%" if shares[0] == shares[-1] else f"{shares[0]}% to {shares[-1]}%"
-        groups.append({"reason": _reason(str(reason)).replace("0%", span, 1), "names": own["name"].tolist()})
+    for around, members in sorted(alike.items()):
+        shares = [share or 0 for _, share in members]
+        span = " to ".join(dict.fromkeys([f"{min(shares):.0%}", f"{max(shares):.0%}"]))
+        groups.append({"reason": span.join(around), "names": [name for name, _ in members]})
     return sorted(groups, key=lambda group: -len(group["names"]))
 
 

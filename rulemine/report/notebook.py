@@ -4,17 +4,17 @@ from html import escape
 
 from rulemine.report import advice, claims
 from rulemine.report.wording import Words, counted
-from rulemine.results.record import Result
+from rulemine.results.record import Record
 
 _ROWS = 10
 
 
-def notebook_html(result: Result) -> str:
+def notebook_html(result: Record) -> str:
     words = Words(result)
-    parts = [_tag("h4", result._spec.title)] if result._spec.title else []
+    parts = [_tag("h4", result.spec.title)] if result.spec.title else []
     parts += [
         f"<p>{_tag('b', claims.headline(words))}</p>",
-        _tag("p", f"Verdict: {result.verdict} ({claims.verdict_words(words)})."),
+        _tag("p", f"Verdict: {result.summary.verdict} ({claims.verdict_words(words)})."),
     ]
     if words.rule:
         lines = (
@@ -22,7 +22,7 @@ def notebook_html(result: Result) -> str:
             for term, counts in zip(words.terms, words.details["terms"], strict=True)
         )
         parts += [f"<ol>{''.join(lines)}</ol>", _tag("p", claims.figures(words))]
-    notes = [*advice.shortfall(words), *advice.limits(words), *result.summary["warnings"]]
+    notes = [*advice.shortfall(words), *advice.limits(words), *result.summary.warnings]
     parts.append(f"<ul>{''.join(_tag('li', note) for note in notes)}</ul>")
     shown = [name for name in result.ranking if not str(name).startswith(("scorer:", "present:"))]
     top = result.ranking.head(_ROWS)[shown].dropna(axis=1, how="all")

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from rulemine.report.pdf import INSTALL_PANGO, to_pdf
 from rulemine.report.templating import Templates
-from rulemine.results.record import Result
+from rulemine.results.record import Record
 from rulemine.spec.model import Spec
 
 
@@ -22,9 +22,9 @@ def check_templates(spec: Spec, folder: Path) -> None:
     Templates(spec, folder).check()
 
 
-def write_reports(result: Result, staging: Path, formats: list[str]) -> list[str]:
+def write_reports(result: Record, staging: Path, formats: list[str]) -> list[str]:
     """Write the reports in `formats`, and return their names. Without Pango the HTML stands in for the PDF."""
-    templates, files = Templates(result._spec, result._folder), {}
+    templates, files = Templates(result.spec, result.folder), {}
     with _hushed(), _without_collection():
         from rulemine.report.view import view  # matplotlib speaks up as it is imported
 

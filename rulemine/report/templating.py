@@ -10,7 +10,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from rulemine.bundled import bundled
 from rulemine.errors import RulemineError
-from rulemine.io.reading import locate
+from rulemine.spec.files import locate
 from rulemine.spec.model import Spec
 
 _SUFFIXES = (".j2", ".html", ".css", ".js")

@@ -2,12 +2,12 @@
 
 from rulemine.report import claims
 from rulemine.report.wording import Words
-from rulemine.results.record import Result
+from rulemine.results.record import Record
 
 
-def summary_text(result: Result) -> str:
+def summary_text(result: Record) -> str:
     words = Words(result)
-    lines = [f"Verdict: {result.verdict} ({claims.verdict_words(words)})", claims.headline(words)]
+    lines = [f"Verdict: {result.summary.verdict} ({claims.verdict_words(words)})", claims.headline(words)]
     if not words.rule:
         return "\n".join([*lines, claims.next_step(words)])
     return "\n".join([*lines, f"Rule: {words.rule['text']}", claims.figures(words)])

@@ -9,25 +9,25 @@ from rulemine.report import advice, claims, tables
 from rulemine.report.figures import canvas, columns, cuts, evidence, measurements
 from rulemine.report.method import method
 from rulemine.report.wording import Words, capital, clipped, counted, joined, number, percent
-from rulemine.results.record import Result
+from rulemine.results.record import Record
 
 _TOP, _PRINTED = 10, 20
 _LINE_PLOTS = 8  # each figure costs time, and the report must stay quick
 
 
-def view(result: Result) -> dict[str, Any]:
-    words, spec = Words(result), result._spec
+def view(result: Record) -> dict[str, Any]:
+    words, spec = Words(result), result.spec
     rows = tables.listed_first(words)
     top = rows.head(len(words.portrait["top"]))
     with canvas.styled():
         return {
-            "title": spec.title or f"What stands out among {words.count(result.summary['objects'])}",
+            "title": spec.title or f"What stands out among {words.count(result.summary.objects)}",
             "author": spec.report.author,
             "notes": spec.report.notes,
             "one": words.one,
             "many": words.many,
-            "summary": result.summary,
-            "details": result._details,
+            "summary": words.summary,
+            "details": words.details,
             "claims": _claims(words),
             "lines": _lines(words),
             "lengths": _lengths(words) if words.rule else None,

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from rulemine.results.record import Result
+from rulemine.results.record import Record
 from rulemine.rules.predicate import Predicate, number_text
 
 ALMOST_ALL = 0.999  # the most that an estimated share is shown as
@@ -66,11 +66,12 @@ def capital(text: str) -> str:
 class Words:
     """One result's objects and rule in the reader's terms: a conjunction is a line, and a predicate a test."""
 
-    def __init__(self, result: Result) -> None:
-        self.result, self.summary, self.details = result, result.summary, result._details
-        self.kind, self.rule = result.summary["kind"], result.summary["rule"]
-        self.one, self.many = result._spec.report.noun or _NOUNS[self.kind]
-        self.terms = [[Predicate(**p) for p in term] for term in self.rule["terms"]] if self.rule else []
+    def __init__(self, result: Record) -> None:
+        self.result = result
+        self.summary, self.details = result.summary.model_dump(mode="json"), result.details.model_dump(mode="json")
+        self.kind, self.rule = result.summary.kind, self.summary["rule"]
+        self.one, self.many = result.spec.report.noun or _NOUNS[self.kind]
+        self.terms = result.terms
         self.portrait = self.details["portrait"]
         self.conditions = [condition["name"] for condition in self.portrait.get("conditions", [])]
         self.of_ranking = bool(self.rule) and self.rule["basis"] == "ranking"

@@ -1,93 +1,101 @@
-"""The figures behind the report, as plain data for details.json, so that the report computes no statistics."""
+"""details.json: the figures behind the report, so that the report computes no statistics."""
 
-from dataclasses import asdict
-from typing import Any
+from typing import Literal
 
-import numpy as np
-import pandas as pd
+from pydantic import SerializeAsAny
 
-from rulemine.results.analysis import Analysis
-from rulemine.results.portrait import portrait
-from rulemine.rules.finding import Finding
-from rulemine.rules.predicate import Terms, formula
-from rulemine.spec.files import dump_spec
+from rulemine.io.stored import Stored
+from rulemine.kinds.picture import Picture
+from rulemine.notes import Note
+from rulemine.results.summary import Figure
 
-_MATRIX_SCORERS = 20
+FORMAT = 1  # the newest that can be read
 
 
-def details(
-    run: Analysis, searched: Terms, terms: Terms, masks: np.ndarray, order: np.ndarray, ranking: pd.DataFrame
-) -> dict[str, Any]:
-    """`masks[term, object]` is in the dataset's order, and `order` lists the objects best first."""
-    dataset, view, finding = run.dataset, run.problem.view, run.finding
-    shown = np.argsort(-run.selection.weights, kind="stable")[:_MATRIX_SCORERS]
-    described = {
-        s.name: s
-        for s in [
-            *(run.pool[i] for i in run.selection.kept),
-            *(s.scorer for s in run.problem.sources if s.column is None),
-        ]
-    }
-    return plain(
-        {
-            "format": 1,
-            "spec": dump_spec(run.spec),
-            "text_columns": [name for name in ranking if not pd.api.types.is_numeric_dtype(ranking[name])],
-            "understood": dataset.understood,
-            "left_out": dataset.left_out,
-            "preparation": run.steps,
-            "null": run.problem.null.description,
-            "stands_out": run.stands_out,
-            "complement": None if run.selection.complement is None else run.pool[run.selection.complement].name,
-            "descriptions": {name: scorer.describe(view) for name, scorer in described.items()},
-            "terms": [{"size": mask.sum(), "only": (mask & (masks.sum(0) == 1)).sum()} for mask in masks],
-            "formula": {"searched": formula(searched), "simplified": formula(terms)},
-            "overlap": {"objects": run.survey.objects, "pairs": [_pair(asdict(curve)) for curve in run.curves]},
-            "overcorrelation": {
-                "names": [run.pool[i].name for i in shown],
-                "values": run.survey.overcorrelation[np.ix_(shown, shown)],
-            },
-            "finding": finding and _finding(run, finding),
-            "portrait": portrait(run, terms, masks, order),
-        }
-    )
+class TermCounts(Stored):
+    size: int
+    only: int  # the objects that meet no other conjunction
 
 
-def _pair(curve: dict[str, Any]) -> dict[str, Any]:
-    null = curve.pop("null")
-    return curve | {
-        "null": null.mean(0),
-        "null_low": np.quantile(null, 0.05, 0),
-        "null_high": np.quantile(null, 0.95, 0),
-    }
+class Formula(Stored):
+    searched: str
+    simplified: str
 
 
-def _finding(run: Analysis, finding: Finding) -> dict[str, Any]:
-    theory, sources = finding.theory, run.problem.sources
-    size, false = finding.tradeoff()
-    real = np.maximum.accumulate(np.maximum(size - false, 0))
-    return {
-        "false": asdict(finding.false()),
-        "sought": finding.sought.estimate,
-        "tradeoff": {
-            "along": "rule" if finding.curve is None else "ranking",
-            "size": size,
-            "precision": real / size,
-            "recall": np.minimum(real / max(finding.sought.estimate, 1), 1),
-        },
-        "rates": [{"source": sources[r.source].label, "eps_x": r.eps_x, "eps_y": r.eps_y} for r in theory.rates],
-        "grid": [{"theory": asdict(plan), "measured": measured and asdict(measured)} for plan, measured in theory.grid],
-    }
+class OverlapPair(Stored):
+    """The overlap of two scorers' top lists, as a share of each length in `tops`."""
+
+    names: tuple[str, str]
+    tops: list[int]
+    observed: list[float]
+    unrelated: list[float]
+    null: list[float]
+    null_low: list[float]
+    null_high: list[float]
 
 
-def plain(value: Any) -> Any:
-    """Nested arrays and NumPy numbers as JSON holds them, with None for a gap."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, float):
-        return float(f"{value:.12g}") if np.isfinite(value) else None
-    return value
+class Overlap(Stored):
+    objects: int
+    pairs: list[OverlapPair]
+
+
+class Overcorrelation(Stored):
+    names: list[str]
+    values: list[list[float | None]]
+
+
+class Lengths(Stored):
+    """Longer and shorter lists: tops of the ranking, or the rule with all its cuts moved."""
+
+    along: Literal["rule", "ranking"]
+    size: list[int]
+    precision: list[float | None]
+    recall: list[float | None]
+
+
+class Rates(Stored):
+    source: str
+    eps_x: float
+    eps_y: float
+
+
+class Shape(Stored):
+    order: int
+    terms: int
+    precision: float
+    recall: float
+
+
+class GridCell(Stored):
+    theory: Shape
+    measured: Shape | None
+
+
+class FindingDetails(Stored):
+    false: Figure[float]
+    sought: float
+    tradeoff: Lengths
+    rates: list[Rates]
+    grid: list[GridCell]
+
+
+class Details(Stored):
+    format: int
+    spec: str
+    text_columns: list[str]  # of ranking.csv
+    understood: dict[str, str]
+    left_out: list[str]
+    preparation: list[str]
+    null: str
+    stands_out: bool
+    complement: str | None
+    descriptions: dict[str, str]  # by scorer
+    terms: list[TermCounts]
+    formula: Formula
+    overlap: Overlap
+    overcorrelation: Overcorrelation
+    finding: FindingDetails | None
+    portrait: SerializeAsAny[Picture]  # of the kind's own model
+    notes: list[Note]  # the warnings of result.json
+    reasons: list[Note]  # of the rows of scorers.csv
+    tables: dict[str, list[str]]  # further CSV files in the folder, each with its columns of text

@@ -8,12 +8,15 @@ first and comes last, so wherever it is, the rest of its run is too.
 import json
 import os
 import shutil
-import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
+
+from pydantic import Field
 
 from rulemine.errors import RulemineError, listing
+from rulemine.io.stored import Stored
 
 REPORT_FILES = ("report.html", "report.pdf")
 FILES = (
@@ -26,8 +29,20 @@ FILES = (
     *REPORT_FILES,
     "result.json",
 )
+# Only some runs write these, so a file of that name is ours only if details.json says so.
+_FURTHER_FILES = ("entities.csv", "ranker.json", "values.csv")
 
 _STAGING, _COMMITTED, _REMOVE = ".rulemine-writing-", ".rulemine-written", "remove.json"
+
+
+class _SummaryMark(Stored):
+    versions: dict[str, str]
+
+
+class _DetailsMark(Stored):
+    text_columns: list[str]
+    tables: dict[str, list[str]] = Field(default={})
+    files: list[str] = Field(default=[])
 
 
 def check_writable(folder: Path) -> None:
@@ -37,26 +52,41 @@ def check_writable(folder: Path) -> None:
         if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
             raise RulemineError(f"Cannot write to {folder}: {nearest} is not a folder that can be written to.")
         finish(folder)
-        present = [name for name in FILES if (folder / name).exists()]
-        ours = {"result.json", "details.json"} <= set(present) and all((folder / name).is_file() for name in present)
-        if present and not ours:
-            raise RulemineError(
-                f"{folder} holds {listing(present)} but no rulemine result. Move them, or choose another folder."
-            )
+        _refuse_strangers(folder, FILES)
+
+
+def files_of_run(folder: Path) -> list[str]:
+    """The names that the folder's result claims; none if its content is not ours, whatever the files are called."""
+    try:
+        summary = _SummaryMark.model_validate_json((folder / "result.json").read_bytes())
+        details = _DetailsMark.model_validate_json((folder / "details.json").read_bytes())
+    except (OSError, ValueError):
+        return []
+    further = [name for name in (*details.tables, *details.files) if name in _FURTHER_FILES]
+    return [*FILES, *further] if "rulemine" in summary.versions else []
+
+
+def _refuse_strangers(folder: Path, names: Iterable[str]) -> None:
+    ours = [name for name in files_of_run(folder) if (folder / name).is_file()]
+    if strangers := [name for name in names if os.path.lexists(folder / name) and name not in ours]:
+        raise RulemineError(
+            f"{folder} holds {listing(strangers)} but no rulemine result that wrote them. Move them, or choose another "
+            "folder."
+        )
 
 
 @contextmanager
-def replacing(folder: Path, names: Collection[str] = FILES) -> Iterator[Path]:
-    """Yield an empty folder. On success `names` are removed from `folder`, and the new files move in."""
+def replacing(folder: Path, *, whole: bool = True) -> Iterator[Path]:
+    """Yield an empty folder, whose files move in on success. With `whole`, the earlier run's files all go."""
     check_writable(folder)
     with _writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         for abandoned in folder.glob(f"{_STAGING}*"):
             shutil.rmtree(abandoned, ignore_errors=True)
-        with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as name:
-            staging = Path(name)
+        with _staging(folder) as staging:
             yield staging
-            (staging / _REMOVE).write_text(json.dumps(list(names)))
+            _refuse_strangers(folder, [file.name for file in staging.iterdir()])
+            (staging / _REMOVE).write_text(json.dumps(files_of_run(folder) if whole else []))
             for file in staging.iterdir():
                 with file.open("rb+") as handle:
                     os.fsync(handle.fileno())  # a full disk may show only now
@@ -66,15 +96,15 @@ def replacing(folder: Path, names: Collection[str] = FILES) -> Iterator[Path]:
 
 def finish(folder: Path) -> None:
     """Move a committed set of files into place, if one is waiting."""
-    committed = folder / _COMMITTED
+    committed, names = folder / _COMMITTED, (*_FURTHER_FILES, *FILES)
     with _writing(folder):
         if (committed / _REMOVE).exists():
             stale = json.loads((committed / _REMOVE).read_text())
-            for name in reversed(FILES):
+            for name in reversed(names):
                 if name in stale:
                     (folder / name).unlink(missing_ok=True)
             (committed / _REMOVE).unlink()
-        for name in FILES:
+        for name in names:
             if (committed / name).exists():
                 (committed / name).replace(folder / name)
     shutil.rmtree(committed, ignore_errors=True)
@@ -88,9 +118,20 @@ def replacing_file(path: Path) -> Iterator[Path]:
             raise RulemineError(f"Cannot write to {path}: it is not an ordinary file.")
         path = path.resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=_STAGING, dir=path.parent) as staging:
-            yield Path(staging, path.name)
-            Path(staging, path.name).replace(path)
+        with _staging(path.parent) as staging:
+            yield staging / path.name
+            (staging / path.name).replace(path)
+
+
+@contextmanager
+def _staging(parent: Path) -> Iterator[Path]:
+    """A hidden folder with its parent's permissions. On Windows, files from one of `tempfile` would stay private."""
+    staging = parent / f"{_STAGING}{uuid4().hex[:8]}"
+    staging.mkdir()
+    try:
+        yield staging
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from rulemine.errors import RulemineError
 from rulemine.io import cells
 from rulemine.io.names import find, require
 from rulemine.io.reading import read_grid
-from rulemine.spec.model import FileFormat
+from rulemine.spec.section import FileFormat
 
 
 def load_truth(path: str | PathLike[str]) -> dict[str, bool]:

@@ -1,95 +1,133 @@
-"""The result of a run, and its files."""
+"""The record of a run, and its files."""
 
 import json
 import os
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import pandas as pd
 
-from rulemine.errors import RulemineError
-from rulemine.io.reading import locate
+from rulemine.errors import RulemineError, listing
 from rulemine.io.spreadsheet import read_csv, write_csv
+from rulemine.io.stored import checking, read_stored
+from rulemine.kinds.by_name import kind_named
+from rulemine.notes import Note
+from rulemine.results import details as details_file
+from rulemine.results import summary as summary_file
+from rulemine.results.details import Details
 from rulemine.results.folder import finish, replacing
+from rulemine.results.migration import with_notes
 from rulemine.results.rule import Rule
-from rulemine.results.stored import read_stored
-from rulemine.spec.files import dump_spec, load_spec, spec_as_dict
+from rulemine.results.summary import Summary
+from rulemine.rules.predicate import Predicate
+from rulemine.spec.files import dump_spec, load_spec, locate, spec_as_dict
 from rulemine.spec.model import Spec
 
-FORMAT = 1
+_RANKING_COLUMNS = ("id", "rank", "score", "in_rule", "terms", "confidence", "stability")
+_SCORER_TEXT, _SCORER_NUMBERS = ("name", "family", "reason"), ("selected", "weight", "overcorrelation")
+_EDITED = Note(
+    "rule_edited",
+    "The rule in rule.json was edited after the run. Only `apply` and `sql` use the edited rule: what is said here is "
+    "about the run's own.",
+)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Result:
-    """`summary`, `ranking` and `scorers` hold what result.json, ranking.csv and scorers.csv do."""
-
-    summary: dict[str, Any]
+@dataclass(frozen=True, eq=False)
+class Record:
+    summary: Summary
     ranking: pd.DataFrame
     scorers: pd.DataFrame
-    _rule: Rule
-    _details: dict[str, Any]
-    _spec: Spec
-    _folder: Path  # that the spec's paths are relative to
+    rule: Rule
+    details: Details
+    spec: Spec
+    folder: Path  # that the spec's paths are relative to
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # further CSV files, by name
 
     @property
-    def verdict(self) -> str:
-        """`targets_met`, `best_effort` or `no_signal`."""
-        return self.summary["verdict"]
+    def terms(self) -> list[list[Predicate]]:
+        """The rule as the run found it."""
+        return [[p.predicate() for p in term] for term in self.summary.rule.terms] if self.summary.rule else []
 
     @property
-    def rule(self) -> Rule | None:
-        """None when nothing was found."""
-        return self._rule if self._rule.terms else None
+    def edits(self) -> list[Note]:
+        """What to say if the stored rule is no longer the run's."""
+        return [] if self.rule._predicates() == self.terms else [_EDITED]
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the result files, without reports, in place of any earlier run's."""
-        with replacing(Path(folder)) as staging:
-            write_files(self, staging, Path(folder))
+    @property
+    def notes(self) -> list[Note]:
+        return [*self.edits, *self.details.notes]
+
+    def save(self, folder: Path) -> None:
+        with replacing(folder) as staging:
+            self.write(staging, folder)
+
+    def write(self, staging: Path, destination: Path) -> None:
+        """Write the files into `staging`, with paths that will hold from `destination`."""
+        for name, table in {"ranking.csv": self.ranking, "scorers.csv": self.scorers, **self.tables}.items():
+            write_csv(table, staging / name)
+        texts = {
+            "result.json": json.dumps(self.summary.content(), indent=2, ensure_ascii=False, allow_nan=False) + "\n",
+            "details.json": json.dumps(self.details.content(), allow_nan=False) + "\n",
+            "rule.json": self.rule.to_json(),
+            "rule.sql": self.rule.sql,
+            "spec.resolved.toml": dump_spec(_moved(self.spec, self.folder, destination)),
+        }
+        for name, text in texts.items():
+            if text is not None:
+                (staging / name).write_text(text, encoding="utf-8", newline="\n")
 
     @classmethod
-    def load(cls, folder: str | os.PathLike[str]) -> Self:
-        """Read a saved result."""
-        folder = Path(folder).absolute()
+    def load(cls, folder: Path) -> Self:
+        folder = folder.absolute()
         finish(folder)
-        summary = read_stored(folder / "result.json", FORMAT, ("verdict", "rule"))
-        details = read_stored(folder / "details.json", FORMAT, ("text_columns",))
-        try:
-            ranking = read_csv(folder / "ranking.csv", details["text_columns"])
-            ranking = ranking.sort_values("rank", ignore_index=True)  # it may have been sorted in a spreadsheet
-            scorers = read_csv(folder / "scorers.csv", ["name", "family", "reason"])
-            if (len(ranking), ranking["in_rule"].sum()) != (summary["objects"], (summary["rule"] or {}).get("size", 0)):
-                raise ValueError("ranking.csv does not match result.json")
-            if abs(scorers["weight"].sum() - 1) > 1e-3:
-                raise ValueError("the weights in scorers.csv do not sum to 1")
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise RulemineError(
-                f"The result in {folder} is incomplete or was edited ({error}). Run the spec again."
-            ) from None
-        return cls(summary, ranking, scorers, Rule.load(folder), details, *load_spec(folder / "spec.resolved.toml"))
-
-    def __repr__(self) -> str:
-        return f"<Result {self.verdict}: {self.rule or 'no rule'}>"
-
-    def _repr_html_(self) -> str:
-        from rulemine.report.notebook import notebook_html  # it imports this module
-
-        return notebook_html(self)
+        with checking(folder / "result.json"):
+            summary = Summary.model_validate(read_stored(folder / "result.json", summary_file.FORMAT))
+        spec, spec_folder = load_spec(folder / "spec.resolved.toml")
+        scorers = _read_table(folder / "scorers.csv", _SCORER_TEXT, _SCORER_NUMBERS)
+        details = _read_details(folder / "details.json", spec, summary, scorers)
+        if abs(scorers["weight"].sum() - 1) > 1e-3 or len(scorers) != len(details.reasons):
+            raise _damaged(folder / "scorers.csv", "its rows or weights are not those of the run")
+        ranking = _read_ranking(folder / "ranking.csv", summary, details, scorers)
+        tables = {name: _read_table(folder / name, text, ()) for name, text in details.tables.items()}
+        return cls(summary, ranking, scorers, Rule.load(folder), details, spec, spec_folder, tables)
 
 
-def write_files(result: Result, staging: Path, destination: Path) -> None:
-    write_csv(result.ranking, staging / "ranking.csv")
-    write_csv(result.scorers, staging / "scorers.csv")
-    texts = {
-        "result.json": json.dumps(result.summary, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
-        "details.json": json.dumps(result._details, allow_nan=False) + "\n",
-        "rule.json": result._rule.to_json(),
-        "rule.sql": result._rule.sql,
-        "spec.resolved.toml": dump_spec(_moved(result._spec, result._folder, destination)),
-    }
-    for name, text in texts.items():
-        if text is not None:
-            (staging / name).write_text(text, encoding="utf-8", newline="\n")
+def _read_details(path: Path, spec: Spec, summary: Summary, scorers: pd.DataFrame) -> Details:
+    content = with_notes(read_stored(path, details_file.FORMAT), summary.warnings, scorers["reason"].fillna(""))
+    with checking(path, within=("portrait",)):
+        picture = kind_named(summary.kind, ledger=spec.ledger is not None).picture
+        portrait = picture.model_validate(content.get("portrait"))
+    with checking(path):
+        return Details.model_validate({**content, "portrait": portrait})
+
+
+def _read_ranking(path: Path, summary: Summary, details: Details, scorers: pd.DataFrame) -> pd.DataFrame:
+    tested = [predicate.source for term in summary.rule.terms for predicate in term] if summary.rule else []
+    weighted = [f"scorer:{name}" for name in scorers["name"][scorers["weight"] > 0]]
+    needed = [*_RANKING_COLUMNS, *tested, *weighted, *details.portrait.ranking_columns()]
+    ranking = _read_table(path, details.text_columns, [name for name in needed if name not in details.text_columns])
+    if len(ranking) != summary.objects or ranking["in_rule"].sum() != (summary.rule.size if summary.rule else 0):
+        raise _damaged(path, "it does not match result.json")
+    return ranking.sort_values("rank", ignore_index=True)  # it may have been sorted in a spreadsheet
+
+
+def _read_table(path: Path, text: Iterable[str], numbers: Iterable[str]) -> pd.DataFrame:
+    """One of our CSV files, which must have these columns."""
+    try:
+        table = read_csv(path, list(text))
+    except (OSError, ValueError) as error:
+        raise _damaged(path, str(error)) from None
+    if absent := [name for name in (*text, *numbers) if name not in table]:
+        raise _damaged(path, f"it lacks the column {listing(absent)}")
+    if spoilt := [name for name in numbers if not pd.api.types.is_numeric_dtype(table[name])]:
+        raise _damaged(path, f"the column {listing(spoilt)} holds text")
+    return table
+
+
+def _damaged(path: Path, reason: str) -> RulemineError:
+    return RulemineError(f"{path} is incomplete or was edited: {reason}. Run the spec again.")
 
 
 def _moved(spec: Spec, origin: Path, destination: Path) -> Spec:

@@ -3,84 +3,141 @@
 import json
 import os
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import StrictFloat, StrictStr
 
-from rulemine.data.again import load_again
-from rulemine.data.dataset import Column, Dataset, Measurements, Table
-from rulemine.data.view import TableView, View
-from rulemine.errors import RulemineError
-from rulemine.kinds.conditions.prepare import Preparation
-from rulemine.kinds.registry import family_named
+from rulemine.data.view import View
+from rulemine.io.stored import Content, Stored, checking, read_stored
+from rulemine.kinds.by_name import kind_named
+from rulemine.kinds.contract import Batch, Recipe
+from rulemine.notes import Note
 from rulemine.pool.scorer import Scorer
-from rulemine.results.stored import decode, encode, read_stored
-from rulemine.rules.predicate import Predicate, Terms, formula, term_labels, term_masks
+from rulemine.results.folder import finish
+from rulemine.results.scorers import StoredScorer
+from rulemine.rules.predicate import Op, Predicate, Terms, formula, term_labels, term_masks
 from rulemine.rules.sources import column_values, scorer_values
-from rulemine.rules.sql import where
-from rulemine.spec.model import DataSpec
+from rulemine.rules.sql import SqlTable, where
+from rulemine.spec.section import KindName
 
-FORMAT = 1
-_NOT_REPLAYED = {"path", "columns", "exclude", "suspect", "levels", "categorical", "ascending"}
+FORMAT = 2  # the newest that can be read. A rule is written in the oldest format that holds it
 
 
-@dataclass(frozen=True)
+class StoredPredicate(Stored):
+    source: str
+    op: Op
+    value: StrictFloat | list[StrictStr] | None = None
+    top: int = 0
+
+    @classmethod
+    def describing(cls, predicate: Predicate) -> Self:
+        return cls(**asdict(predicate))
+
+    def predicate(self) -> Predicate:
+        value = tuple(self.value) if isinstance(self.value, list) else self.value
+        return Predicate(self.source, self.op, value, self.top)
+
+
+class StoredRule(Stored):
+    """The keys of rule.json that are not its recipe's."""
+
+    format: int
+    text: str = ""
+    terms: list[list[StoredPredicate]]
+    scorers: list[StoredScorer]
+
+
+class _DataKind(Stored):
+    kind: KindName
+
+
+class _RecipeKind(Stored):
+    data: _DataKind
+
+
+def stored_recipe(content: Content) -> Recipe:
+    """The recipe in the content of a stored file."""
+    return kind_named(_RecipeKind.model_validate(content).data.kind, ledger="ledger" in content).recipe(content)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Rule:
-    """A disjunction of conjunctions, with the fitted state of everything that they test."""
+    """A disjunction of conjunctions, with the fitted state of everything that they test.
 
-    _content: dict[str, Any]
+    Get one from `Result.rule` or `Rule.load`.
+
+    Example:
+        >>> rule = rulemine.Rule.load("results")
+        >>> rule.apply("next_month.csv").query("in_rule == 1")
+    """
+
+    _stored: StoredRule
+    _recipe: Recipe
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a rule.json, or the one in a result folder."""
+        """Read a saved rule.
+
+        Args:
+            path: A rule.json, or a result folder that holds one.
+
+        Raises:
+            RulemineError: The file is absent, damaged, wrongly edited or from a newer release.
+        """
         file = Path(path) / "rule.json" if os.path.isdir(path) else Path(path)
-        rule = cls(read_stored(file, FORMAT, ("terms", "data", "columns", "scorers")))
-        try:
+        finish(file.parent)
+        content = read_stored(file, FORMAT)
+        with checking(file):
+            rule = cls(StoredRule.model_validate(content), stored_recipe(content))
             rule._check()
-        except (TypeError, ValueError, KeyError) as error:
-            reason = str(error).partition("\n")[0]
-            raise RulemineError(f"{file} was edited or damaged, and is no longer a rule: {reason}") from None
         return rule
 
     @property
     def terms(self) -> list[list[dict[str, Any]]]:
         """The conjunctions, each a list of `{source, op, value, top}`."""
-        return self._content["terms"]
+        return [[predicate.content() for predicate in term] for term in self._stored.terms]
 
     @property
     def text(self) -> str:
+        """The rule as a formula."""
         return formula(self._predicates())
 
     @property
     def sql(self) -> str | None:
-        """The condition of a WHERE clause; None unless the rule tests columns only."""
-        if self._content["scorers"] or not self.terms:
-            return None
-        spec, terms = DataSpec.model_validate(self._content["data"]), self._predicates()
-        if spec.kind == "conditions":  # its columns are the changes in ranking.csv, not the file's
-            columns = {p.name: Column(p.name, "numeric", np.empty(0)) for term in terms for p in term}
-            return where(terms, DataSpec(kind="table"), columns)
-        return where(terms, spec, {column.name: column for column in self._columns()})
+        """The condition of a WHERE clause; None where SQL cannot express the rule."""
+        table = self._sql_table()
+        return None if isinstance(table, Note) else where(self._predicates(), table)
 
     def apply(self, data: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:
-        """`id`, `in_rule` and `terms` for every row of a file or DataFrame, in its order."""
-        source = data if isinstance(data, pd.DataFrame) else Path(data)
-        rows = load_again(DataSpec.model_validate(self._content["data"]), source, self._columns())
-        for note in [*rows.warnings, *([] if self.terms else ["The run found no rule, so no row is selected."])]:
-            warnings.warn(note, stacklevel=2)
-        masks = np.zeros((0, len(rows.ids)), bool)
-        if self.terms:
-            masks = (
-                term_masks(self._predicates(), self._values(self._view(rows.columns)), len(rows.ids)) & ~rows.dropped
-            )
-        return pd.DataFrame({"id": rows.ids, "in_rule": masks.any(0).astype(int), "terms": term_labels(masks)})
+        """Test new rows.
+
+        Args:
+            data: A file in any format that a run reads, or a DataFrame, with the columns that the rule needs.
+
+        Returns:
+            `id`, `in_rule` and `terms` for every row, in the data's order.
+
+        Raises:
+            RulemineError: The data cannot be read, or lacks a column.
+        """
+        batch = self._recipe.load(data if isinstance(data, pd.DataFrame) else Path(data))
+        for text in batch.warnings:
+            warnings.warn(text, stacklevel=2)
+        if not self._stored.terms:
+            warnings.warn("The run found no rule, so no row is selected.", stacklevel=2)
+        return self._select(batch, self._values(batch.view))
 
     def to_json(self) -> str:
-        return json.dumps(self._content, indent=1, allow_nan=False) + "\n"
+        """The text of rule.json."""
+        return json.dumps(self._stored.content() | self._recipe.stored().content(), indent=1, allow_nan=False) + "\n"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rule) and self.to_json() == other.to_json()
 
     def __str__(self) -> str:
         return self.text
@@ -88,80 +145,52 @@ class Rule:
     def __repr__(self) -> str:
         return f"Rule({self.text!r})"
 
-    def _check(self) -> None:
-        """Cuts and categories are tempting to edit by hand, and a slip must not select the wrong rows."""
-        DataSpec.model_validate(self._content["data"])
-        is_text = {f"column:{column.name}": column.type != "numeric" for column in self._columns()}
-        is_text |= {f"scorer:{scorer['name']}": False for scorer in self._content["scorers"]}
-        if not all(self.terms):
-            raise ValueError("a conjunction is empty.")
-        for p in (predicate for term in self._predicates() for predicate in term):
-            if p.source not in is_text and not ("design" in self._content and p.name.startswith("log2_change")):
-                raise ValueError(f"'{p.source}' is not one of its columns or scorers.")
-            if is_text.get(p.source):
-                fits = p.op == "in" and isinstance(p.value, list) and all(isinstance(v, str) for v in p.value)
-            else:
-                fits = p.op in (">=", "<=") and type(p.value) in (int, float)
-            if not fits and p.op != "missing":
-                takes = "'in' with a list of texts" if is_text.get(p.source) else "'>=' or '<=' with a number"
-                raise ValueError(f"'{p.source}' takes {takes}, not '{p.op}' with {p.value!r}.")
-
     def _predicates(self) -> Terms:
-        return [[Predicate(**predicate) for predicate in term] for term in self.terms]
+        return [[predicate.predicate() for predicate in term] for term in self._stored.terms]
 
-    def _columns(self) -> list[Column]:
-        return [Column(values=np.empty(0), **_with_tuples(column)) for column in self._content["columns"]]
-
-    def _view(self, columns: tuple[Column, ...]) -> View:
-        if "design" not in self._content:
-            return TableView.of(Table(columns))
-        design = _with_tuples(decode(self._content["design"]))
-        preparation = Preparation(**decode(self._content["preparation"]))
-        return preparation.view(Measurements(np.array([column.values for column in columns]), **design))
+    def _sql_table(self) -> SqlTable | Note:
+        """The table that the rule's SQL is for, or why there is none."""
+        if not self._stored.terms:
+            return Note("no_rule", "The run found no rule.")
+        if self._stored.scorers:
+            return Note("scorers", 'The rule tests scorers, which SQL cannot compute. Set rule.predicates = "columns".')
+        return self._recipe.sql_table({predicate.name for term in self._predicates() for predicate in term})
 
     def _values(self, view: View) -> dict[str, np.ndarray]:
-        values = {}
-        for saved in self._content["scorers"]:
-            family, features = family_named(saved["family"]), saved["features"] and tuple(saved["features"])
-            settings = {key: option.default for key, option in family.options.items()} | saved["settings"]
-            scorer = Scorer(saved["name"], family(settings), features, saved["opposite"], decode(saved["state"]))
-            values[f"scorer:{scorer.name}"] = scorer_values(scorer, view)
+        """Of each source that the rule tests."""
+        values = {f"scorer:{stored.name}": scorer_values(stored.scorer(), view) for stored in self._stored.scorers}
         tested = {p.source: p.name for term in self._predicates() for p in term if p.source not in values}
         return values | {source: column_values(name, view) for source, name in tested.items()}
 
+    def _select(self, batch: Batch, values: dict[str, np.ndarray]) -> pd.DataFrame:
+        masks = term_masks(self._predicates(), values, len(batch.ids)) & ~batch.dropped
+        return pd.DataFrame({"id": batch.ids, "in_rule": masks.any(0).astype(int), "terms": term_labels(masks)})
 
-def freeze(terms: Terms, scorers: Sequence[Scorer], dataset: Dataset, preparation: Preparation | None) -> Rule:
-    """`scorers` are those that the terms test."""
-    assert dataset.spec is not None
-    body, spec = dataset.body, dataset.spec
-    content: dict[str, Any] = {
-        "format": FORMAT,
-        "text": formula(terms),
-        "terms": [[asdict(predicate) for predicate in term] for term in terms],
-        "data": spec.model_dump(by_alias=True, exclude_defaults=True, exclude=_NOT_REPLAYED),
-    }
-    if isinstance(body, Measurements):
-        assert preparation is not None
-        columns = [Column(sample, "numeric", np.empty(0)) for sample in body.samples]
-        content["design"] = encode({f.name: getattr(body, f.name) for f in fields(body) if f.name != "values"})
-        content["preparation"] = encode(asdict(preparation))
-    else:
-        tested = {predicate.name for term in terms for predicate in term}
-        columns = [replace(c, values=np.empty(0)) for c in body.columns if scorers or c.name in tested]
-    content["columns"] = [{key: value for key, value in asdict(c).items() if key != "values"} for c in columns]
-    content["scorers"] = [
-        {
-            "name": scorer.name,
-            "family": scorer.family.name,
-            "settings": scorer.family.settings,
-            "features": scorer.features,
-            "opposite": scorer.opposite,
-            "state": encode(scorer.state),
-        }
-        for scorer in scorers
-    ]
-    return Rule(json.loads(json.dumps(content)))
+    def _check(self) -> None:
+        """Cuts and categories are tempting to edit by hand, and a slip must not select the wrong rows."""
+        scorers = {f"scorer:{scorer.name}" for scorer in self._stored.scorers}
+        if not all(self._stored.terms):
+            raise ValueError("a conjunction is empty.")
+        for p in (predicate for term in self._predicates() for predicate in term):
+            is_text = self._recipe.is_text(p.name) if p.source.startswith("column:") else None
+            if is_text is None and p.source not in scorers:
+                raise ValueError(f"'{p.source}' is not one of its columns or scorers.")
+            if is_text:
+                fits, takes = p.op == "in" and isinstance(p.value, tuple), "'in' with a list of texts"
+            else:
+                fits, takes = p.op in (">=", "<=") and isinstance(p.value, float), "'>=' or '<=' with a number"
+            if not fits and p.op != "missing":
+                raise ValueError(f"'{p.source}' takes {takes}, not '{p.op}' with {p.value!r}.")
 
 
-def _with_tuples(content: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: tuple(value) if isinstance(value, list) else value for key, value in content.items()}
+def freeze(terms: Terms, scorers: Sequence[Scorer], recipe: Recipe) -> Rule:
+    """`scorers` are those that the terms test. A rule over columns needs only its own."""
+    if not scorers:
+        recipe = recipe.narrowed({predicate.name for term in terms for predicate in term})
+    stored = StoredRule(
+        format=max([recipe.format, *(scorer.family.stored_format for scorer in scorers)]),
+        text=formula(terms),
+        terms=[[StoredPredicate.describing(predicate) for predicate in term] for term in terms],
+        scorers=[StoredScorer.describing(scorer) for scorer in scorers],
+    )
+    return Rule(stored, recipe)

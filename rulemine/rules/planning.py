@@ -46,9 +46,10 @@ def theorise(evidence: Evidence, positives: float, limits: RuleSpec) -> Theory:
     order = np.argsort(-best, kind="stable")[: limits.max_predicates].tolist()
     useful = [s for s in order if best[s] >= _LEAST_SEPARATION * best.max()] or order[:1]
     rates = [Rates(s, int(cut[s]) + 1, float(false_rate[s, cut[s]]), float(1 - true_rate[s, cut[s]])) for s in useful]
-    given = ((objects - positives) / positives, *np.mean([(r.eps_x, r.eps_y) for r in rates], axis=0).tolist())
+    alpha = (objects - positives) / positives
+    eps_x, eps_y = np.mean([(r.eps_x, r.eps_y) for r in rates], axis=0).tolist()
     shape = {"max_order": limits.max_order, "max_terms": limits.max_terms, "scorers": len(rates)}
-    plan = smallest_plan(given[0], given[1], given[2], limits.precision, limits.recall, **shape)
+    plan = smallest_plan(alpha, eps_x, eps_y, limits.precision, limits.recall, **shape)
 
     def measured(k: int, n: int) -> Plan | None:
         if k * n > len(rates):
@@ -58,8 +59,8 @@ def theorise(evidence: Evidence, positives: float, limits: RuleSpec) -> Theory:
         return Plan(k, n, real / max(selected, 1), min(real / positives, 1))
 
     orders, terms = range(1, max(_GRID_ORDER, plan.order) + 1), range(1, max(_GRID_TERMS, plan.terms) + 1)
-    grid = [(evaluate(given[0], given[1], given[2], k, n), measured(k, n)) for k in orders for n in terms]
-    return Theory(given[0], given[1], given[2], rates, plan, grid)
+    grid = [(evaluate(alpha, eps_x, eps_y, k, n), measured(k, n)) for k in orders for n in terms]
+    return Theory(alpha, eps_x, eps_y, rates, plan, grid)
 
 
 def _terms(rates: list[Rates], order: int, terms: int) -> list[Term]:

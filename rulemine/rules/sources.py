@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rulemine.data.checkable import checkable_columns, published
-from rulemine.data.view import View
+from rulemine.data.view import View, checkable_columns
 from rulemine.pool.family import State
 from rulemine.pool.plain import ColumnValue
 from rulemine.pool.scorer import Scorer, score_all
 from rulemine.rules.predicate import Op, Predicate, shortest_between
+from rulemine.stats.published import published
 
 
 class _ColumnTest(ColumnValue):
@@ -44,7 +44,8 @@ class Source:
         elif values.dtype == object:
             table, present = view.shared(checkable_columns), set(values[inside])
             levels = table.columns[table.names.index(self.column)].levels
-            first, *_, last = [i for i, level in enumerate(levels) if level in present] * 2
+            positions = [i for i, level in enumerate(levels) if level in present]
+            first, last = positions[0], positions[-1]
             # An ordered column's range includes the levels that this data happens to lack.
             span = {"up": levels[first:], "down": levels[: last + 1]}.get(settings["direction"], (levels[first],))
             found = Predicate(self.label, "in", span)

@@ -1,11 +1,13 @@
 """A rule over columns as a condition in standard SQL, for the user's own table."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from rulemine.data.dataset import Column
 from rulemine.io.cells import truth
 from rulemine.rules.predicate import Predicate, Terms, number_text
-from rulemine.spec.model import Cell, DataSpec
+from rulemine.spec.data import DataSpec
+from rulemine.spec.section import Cell
 
 # A database may hold these as text or as booleans, and casts a boolean to one of these spellings.
 _TRUTH: dict[bool | None, list[str]] = {True: ["true", "1"], False: ["false", "0"]}
@@ -13,8 +15,16 @@ _TRUTH: dict[bool | None, list[str]] = {True: ["true", "1"], False: ["false", "0
 _LARGEST = "1e308"
 
 
-def where(terms: Terms, spec: DataSpec, columns: Mapping[str, Column]) -> str:
+class SqlTable(NamedTuple):
+    """The table that a rule's SQL is written for."""
+
+    spec: DataSpec  # its `drop`, `missing` and `derived` apply
+    columns: Mapping[str, Column]
+
+
+def where(terms: Terms, table: SqlTable) -> str:
     """The condition, without the word WHERE. It is true for exactly the rows in the rule, and never NULL."""
+    spec, columns = table
     conjunctions = [
         " AND ".join(_test(predicate, spec, columns[predicate.name]) for predicate in term) for term in terms
     ]

@@ -53,7 +53,7 @@ def model_fault(error: ValidationError) -> str:
         allowed = get_args(_fields(section)[str(path[-1])])
         return f"'{key}' is required." + (f" It is one of {listing(allowed)}." if key == "data.kind" else "")
     if fault["type"] == "value_error":
-        return f"in '{key}', {fault['ctx']['error']}."
+        return f"in '{key}', {fault['ctx']['error']}." if key else f"{fault['ctx']['error']}."
     # A value that fits no member of a union has one fault for each member.
     siblings = [f for f in faults if _locate(f["loc"])[0] == path]
     wanted = dict.fromkeys(_TYPE_NAMES.get(f["type"]) or _requirement(f["msg"]) for f in siblings)

@@ -15,6 +15,8 @@ from rulemine.spec.faults import BACKSLASH_ADVICE, dotted, model_fault, syntax_f
 from rulemine.spec.model import Spec
 from rulemine.spec.text import decode, read_bytes
 
+SpecSource = str | os.PathLike[str] | Mapping[str, Any]
+
 _VERSION = 1
 _PATH_KEYS = {
     ("data", "path"),
@@ -25,7 +27,7 @@ _PATH_KEYS = {
 }
 
 
-def load_spec(source: str | os.PathLike[str] | Mapping[str, Any]) -> tuple[Spec, Path]:
+def load_spec(source: SpecSource) -> tuple[Spec, Path]:
     """Return the spec, and the folder that its paths are relative to."""
     if isinstance(source, Mapping):
         return _validate(source, "The spec"), Path.cwd()
@@ -33,9 +35,18 @@ def load_spec(source: str | os.PathLike[str] | Mapping[str, Any]) -> tuple[Spec,
     return _validate(_parse(path), str(path)), path.absolute().parent
 
 
+def locate(folder: Path, written: str) -> Path:
+    """The file that a path in the spec means, also when it was written on Windows."""
+    path = folder / os.path.expanduser(written)
+    return path if os.path.exists(path) else folder / os.path.expanduser(written.replace("\\", "/"))
+
+
 def spec_as_dict(spec: Spec) -> dict[str, Any]:
     """The spec with every default spelled out, less the keys that are unset or belong to other kinds."""
-    return spec.model_dump(by_alias=True, exclude_none=True, exclude={"data": set(spec.data.keys_of_other_kinds())})
+    content = spec.model_dump(by_alias=True, exclude_none=True, exclude={"data": set(spec.data.keys_of_other_kinds())})
+    if spec.data.kind != "conditions":
+        del content["design"]
+    return content
 
 
 def dump_spec(spec: Spec) -> str:

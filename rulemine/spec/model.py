@@ -1,148 +1,14 @@
 """The spec as a frozen model. The descriptions become the JSON Schema that editors show."""
 
-import re
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from rulemine.limits import MAX_NULL_SAMPLES
-
-KindName = Literal["conditions", "table", "scores"]
-Cell = bool | int | float | str
-Patterns = Annotated[list[str], Field(min_length=1)]
-Pair = Annotated[list[str], Field(min_length=2, max_length=2)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
-
-
-class FileFormat(Section):
-    """How to read a file, for when the file itself is ambiguous."""
-
-    separator: str | None = Field(default=None, min_length=1, max_length=1, description="The character between cells.")
-    decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark.")
-    encoding: str | None = Field(default=None, description="The text encoding, such as 'cp1250'.")
-    sheet: str | None = Field(default=None, description="The sheet of a workbook.")
-    header_row: int | None = Field(
-        default=None, ge=1, description="The line that holds the column names, counted from 1."
-    )
-
-    @field_validator("separator", mode="before")
-    @classmethod
-    def _usable_separator(cls, separator: object) -> object:
-        if separator in ("tab", "\\t"):
-            return "\t"
-        if isinstance(separator, str) and not re.fullmatch(r"[\t !#-/:-@\[-`{-~]", separator):
-            raise ValueError(f'give one punctuation mark, a space or "\\t", not {separator!r}')
-        return separator
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, encoding: str | None) -> str | None:
-        try:
-            "x".encode(encoding or "ascii")
-        except LookupError:
-            raise ValueError(f"'{encoding}' is not an encoding; examples are 'utf-8' and 'cp1250'") from None
-        return encoding
-
-
-class Drop(Section):
-    """Rows to leave out before anything else."""
-
-    column: str
-    values: list[Cell] = Field(alias="in", min_length=1)
-
-
-class Derived(Section):
-    """A new column computed from numeric ones."""
-
-    product: list[str] | None = Field(default=None, min_length=2)
-    ratio: Pair | None = None
-    difference: Pair | None = None
-
-    @model_validator(mode="after")
-    def _one_operation(self) -> Self:
-        if len(self.model_dump(exclude_none=True)) != 1:
-            raise ValueError("give exactly one of product, ratio and difference")
-        return self
-
-    @property
-    def formula(self) -> tuple[str, list[str]]:
-        """The operation's name and its operands."""
-        return next(iter(self.model_dump(exclude_none=True).items()))
-
-
-class ScoreFile(FileFormat):
-    """One ready-made score in a file of its own."""
-
-    name: str = Field(min_length=1, description="What the score is called in the results.")
-    path: str
-    id: str | None = Field(default=None, description="The file's id column; by default data.id.")
-    column: str = Field(description="The column that holds the score.")
-
-
-_KINDS_OF_KEY = {
-    **dict.fromkeys(["samples", "conditions", "blocks", "reference", "values"], ("conditions",)),
-    **dict.fromkeys(["columns", "exclude"], ("table", "scores")),
-    **dict.fromkeys(["suspect", "levels", "categorical", "derived"], ("table",)),
-    **dict.fromkeys(["ascending", "files"], ("scores",)),
-}
-
-
-class DataSpec(FileFormat):
-    """The data, and what its columns mean."""
-
-    kind: KindName = Field(description="What a row is: measured under conditions, a row of features, or scored.")
-    path: str | None = Field(default=None, description="The data file, relative to the spec.")
-    id: str | None = Field(default=None, description="The column that names the objects.")
-    annotations: list[str] = Field(default=[], description="Columns carried to the outputs and never scored.")
-    drop: list[Drop] = Field(default=[], description="Rows left out before anything else.")
-    missing: dict[str, list[Cell]] = Field(default={}, description="Per column, the values that mean 'unknown'.")
-    duplicates: Literal["error", "keep"] = Field(default="error", description="What to do with a repeated id.")
-
-    samples: str | None = Field(
-        default=None, description="A sample sheet: columns sample, condition and optionally block."
-    )
-    conditions: dict[str, Patterns] | None = Field(
-        default=None, description="Each condition's columns, as names or globs."
-    )
-    blocks: dict[str, Patterns] | None = Field(
-        default=None, description="With `conditions`: each pair's or batch's columns."
-    )
-    reference: str | None = Field(default=None, description="What up and down are relative to; by default the first.")
-    values: Literal["log", "counts", "intensity"] = Field(default="log", description="The scale of the measurements.")
-
-    columns: Patterns | None = Field(default=None, description="The columns to use, as names or globs; by default all.")
-    exclude: list[str] = Field(default=[], description="Columns to leave out, as names or globs.")
-    suspect: dict[str, str | list[Cell]] = Field(
-        default={}, description="Per column 'high', 'low' or the suspect values."
-    )
-    levels: dict[str, list[Cell]] = Field(default={}, description="The order of a text column, lowest first.")
-    categorical: list[str] = Field(default=[], description="Columns whose numbers are codes, to be read as categories.")
-    derived: dict[str, Derived] = Field(default={}, description="New columns by product, ratio or difference.")
-
-    ascending: list[str] = Field(default=[], description="Scores where lower is better.")
-    files: list[ScoreFile] = Field(default=[], description="In place of `path`: one score per file, joined by id.")
-
-    @model_validator(mode="after")
-    def _keys_fit_together(self) -> Self:
-        for key in self.keys_of_other_kinds():
-            if getattr(self, key) != type(self).model_fields[key].default:
-                raise ValueError(f"'{key}' applies to kind {' or '.join(_KINDS_OF_KEY[key])}, not {self.kind}")
-        if self.kind == "conditions" and (self.samples is None) == (self.conditions is None):
-            raise ValueError("give either 'samples' (a sample sheet) or 'conditions' (names or globs), and only one")
-        if self.blocks is not None and self.samples is not None:
-            raise ValueError("'blocks' goes with 'conditions'; give a sample sheet a 'block' column instead")
-        if self.files and self.path is not None:
-            raise ValueError("give either 'path' or 'files', not both")
-        for column, side in self.suspect.items():
-            if isinstance(side, str) and side not in ("high", "low"):
-                raise ValueError(f"suspect.{column} must be 'high', 'low' or a list of values, not '{side}'")
-        return self
-
-    def keys_of_other_kinds(self) -> list[str]:
-        return [key for key, kinds in _KINDS_OF_KEY.items() if self.kind not in kinds]
+from rulemine.spec.data import DataSpec
+from rulemine.spec.design import DesignSpec, PrepareSpec
+from rulemine.spec.ledger import LedgerSpec
+from rulemine.spec.section import Pair, Section
 
 
 class ScorerSpec(Section):
@@ -156,18 +22,6 @@ class ScorerSpec(Section):
         return self.model_extra or {}
 
 
-class PrepareSpec(Section):
-    """The steps that prepare `conditions` data."""
-
-    centre: bool = Field(
-        default=True, description="Bring the samples to one level, judged on the rows that change least."
-    )
-    library_size: bool = Field(default=True, description="Divide counts by each sample's total.")
-    low_counts: bool = Field(default=True, description="Leave rows with almost no counts unscored.")
-    trend: bool = Field(default=True, description="Let the expected noise of a row depend on its level.")
-    gaps: bool = Field(default=True, description="Read a condition without any value as 'below detection'.")
-
-
 class NullSpec(Section):
     """What chance alone looks like."""
 
@@ -176,7 +30,9 @@ class NullSpec(Section):
     )
     samples: int = Field(default=100, ge=5, le=MAX_NULL_SAMPLES, description="How many null samples to draw.")
     path: str | None = Field(default=None, description="For kind scores: the same scores, computed on null data.")
-    widen: bool = Field(default=True, description="Widen permutations to the background variation of the data.")
+    widen: bool | None = Field(
+        default=None, description="For experiments: true takes broad differences for a batch, false takes them as real."
+    )
 
 
 class SelectionSpec(Section):
@@ -229,9 +85,19 @@ class Spec(Section):
     title: str | None = None
     seed: int = Field(default=0, ge=0)
     data: DataSpec
+    design: DesignSpec = DesignSpec()
+    ledger: LedgerSpec | None = None
     prepare: PrepareSpec = PrepareSpec()
     scorers: list[ScorerSpec] = Field(default=[], description="By default, the default pool of the data's kind.")
     null: NullSpec = NullSpec()
     selection: SelectionSpec = SelectionSpec()
     rule: RuleSpec = RuleSpec()
     report: ReportSpec = ReportSpec()
+
+    @model_validator(mode="after")
+    def _sections_fit_the_kind(self) -> Self:
+        if self.design != DesignSpec() and self.data.kind != "conditions":
+            raise ValueError(f"[design] applies to kind conditions, not {self.data.kind}")
+        if self.ledger is not None and self.data.kind != "table":
+            raise ValueError(f"[ledger] applies to kind table, not {self.data.kind}")
+        return self

@@ -36,11 +36,11 @@ def test_the_command_matches_scikit_learn_on_the_labelled_objects(cli, tmp_path)
 
 
 def test_one_class_and_no_rule_leave_figures_undefined():
-    text = evaluate(noise().mine(), {"o1": False, "o2": False})
+    text = evaluate(noise().mine()._record, {"o1": False, "o2": False})
     assert figure(text, "ROC AUC") == figure(text, "average precision") == "undefined"
     assert "only its ranking can be judged" in text
 
 
 def test_labels_of_other_objects_are_refused():
     with pytest.raises(RulemineError, match=r"No id of the labels is in the result.*'x1'"):
-        evaluate(result_of("genes"), {"x1": True})
+        evaluate(result_of("genes")._record, {"x1": True})

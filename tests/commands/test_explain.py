@@ -12,7 +12,7 @@ def test_the_lines_said_to_be_met_are_those_of_the_ranking(name):
     result = result_of(name)
     size = result.summary["rule"]["size"]
     for row in result.ranking.iloc[[0, *range(size - 5, size + 5), -1]].itertuples():
-        text = explain(result, row.id)
+        text = explain(result._record, row.id)
         assert text.startswith(f"{row.id} is {'in' if row.in_rule else 'not in'} the rule")
         assert f"Rank {row.rank} of {len(result.ranking)}." in text
         assert ";".join(re.findall(r"Line (\d+): met", text)) == row.terms
@@ -21,24 +21,24 @@ def test_the_lines_said_to_be_met_are_those_of_the_ranking(name):
 
 def test_measurements_are_in_the_files_units():
     row = genes().frame.set_index("id").loc["o17"]
-    text = explain(result_of("genes"), "o17")
+    text = explain(result_of("genes")._record, "o17")
     assert f"a: mean {row.filter(regex='^a_').mean():.4g}, with a value in 4 of 5 samples" in text
     assert "symbol: G17" in text
 
 
 def test_an_unknown_id_gets_a_suggestion():
     with pytest.raises(RulemineError, match="It is the symbol of 'o17'"):
-        explain(result_of("genes"), "G17")
+        explain(result_of("genes")._record, "G17")
     with pytest.raises(RulemineError, match=r"no id 'c100x'.*c100.*left out by `drop`"):
-        explain(result_of("claims"), "c100x")
+        explain(result_of("claims")._record, "c100x")
 
 
 def test_without_a_rule_the_rank_is_played_down():
-    assert "the run found none, so its rank means little" in explain(noise().mine(), "o1")
+    assert "the run found none, so its rank means little" in explain(noise().mine()._record, "o1")
 
 
 def test_the_command_explains_from_saved_files(cli, tmp_path):
     result = result_of("claims")
     result.save(tmp_path)
     for id in result.ranking["id"].iloc[[0, -1]]:
-        assert cli("explain", tmp_path, id).text == explain(result, id) + "\n"
+        assert cli("explain", tmp_path, id).text == explain(result._record, id) + "\n"

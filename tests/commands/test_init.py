@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from rulemine.commands.init.starter import starter_spec
-from rulemine.data.load import load_dataset
 from rulemine.errors import RulemineError
 from rulemine.spec.files import load_spec
+from tests.reading import load_dataset
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def start(write, tmp_path, monkeypatch):
         (tmp_path / "specs").mkdir(exist_ok=True)
         text = edit(starter_spec(Path(write(content, "my 'data' é.csv").name), kind))
         spec, folder = load_spec(write(text, "specs/spec.toml"))
-        return load_dataset(spec.data, folder)
+        return load_dataset(spec, folder)
 
     return start
 

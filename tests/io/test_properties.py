@@ -9,9 +9,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rulemine.commands.init.starter import starter_spec
-from rulemine.data.load import load_dataset
 from rulemine.errors import RulemineError
 from rulemine.spec.files import load_spec
+from tests.reading import load_dataset
 
 seeded = settings(
     max_examples=100, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -89,7 +89,7 @@ def test_init_gives_a_spec_that_fits_the_file_or_our_error(write, content):
         return
     spec, folder = load_spec(write(text, "spec.toml"))
     try:
-        outcome = f"{len(load_dataset(spec.data, folder).ids)} objects"
+        outcome = f"{len(load_dataset(spec, folder).ids)} objects"
     except RulemineError as fault:
         outcome = str(fault)
     assert any(words in outcome for words in (" objects", "too little data", "no column left to score"))

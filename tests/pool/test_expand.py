@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rulemine import RulemineError
+from rulemine.kinds.registry import family_named
 from rulemine.limits import MAX_SCORERS
 from rulemine.pipeline import read_job
 from rulemine.pool.expand import expand, resolved_blocks
@@ -20,7 +21,7 @@ def prepared(name):
 
 def pool(*blocks, case="genes", seed=0):
     setup, kind = prepared(case), "conditions" if case == "genes" else "table"
-    return expand([ScorerSpec(**block) for block in blocks], setup.default_pool, kind, setup.view, seed)
+    return expand([ScorerSpec(**block) for block in blocks], setup.default_pool, kind, setup.view, seed, family_named)
 
 
 def names(*blocks, **options):
@@ -92,7 +93,7 @@ def test_the_default_pool_runs_alone_or_beside_your_own(case):
 @pytest.mark.parametrize("case", ["genes", "claims"])
 def test_resolved_blocks_expand_to_the_same_pool(case):
     blocks = [{"family": "default"}, {"family": "statistic", "features": {"random": 0.5}, "opposite": True}]
-    resolved = resolved_blocks([ScorerSpec(**block) for block in blocks], prepared(case).default_pool)
+    resolved = resolved_blocks([ScorerSpec(**block) for block in blocks], prepared(case).default_pool, family_named)
     assert "default" not in {block.family for block in resolved}
     assert names(*(block.model_dump() for block in resolved), case=case) == names(*blocks, case=case)
 

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from examples.own_family import WorstReplicate
-from rulemine.data.view import ConditionsView
+from rulemine.io.stored import decode, encode
+from rulemine.kinds.conditions.view import ConditionsView
 from rulemine.kinds.registry import BUILT_IN
 from rulemine.pipeline import read_job
 from rulemine.pool.scorer import Scorer, score_all
-from rulemine.results.stored import decode, encode
 from tests import planted
 
 CASES = {"conditions": planted.genes, "table": planted.claims, "scores": planted.scores}

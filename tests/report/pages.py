@@ -17,6 +17,7 @@ from benchmarks import simulate
 from rulemine import Result
 from rulemine.report.pdf import INSTALL_PANGO
 from rulemine.report.render import write_reports
+from rulemine.results.summary import Summary
 from tests import planted
 
 MARKUP = '</script><img src="x.png" onerror="window.broken=1">{{ 7*7 }}$\\frac{$&amp;'
@@ -92,14 +93,19 @@ def parse(html: str) -> Element:
 
 def rendered(result: Result, form: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        [name] = write_reports(result, Path(folder), [form])
+        [name] = write_reports(result._record, Path(folder), [form])
         return Path(folder, name).read_bytes()
 
 
 def with_report(result: Result, **keys: object) -> Result:
     """As if the spec's [report] had these keys."""
-    spec = result._spec
-    return replace(result, _spec=spec.model_copy(update={"report": spec.report.model_copy(update=keys)}))
+    spec = result._record.spec
+    return Result(replace(result._record, spec=spec.model_copy(update={"report": spec.report.model_copy(update=keys)})))
+
+
+def with_summary(result: Result, **keys: object) -> Result:
+    """As if result.json had these keys."""
+    return Result(replace(result._record, summary=Summary.model_validate(result.summary | keys)))
 
 
 def _marked_up() -> Result:
@@ -124,7 +130,7 @@ def _of_ranking() -> Result:
     """A table's result relabelled, since no small table is sure to fall between a rule and no rule."""
     result = planted.result_of("claims")
     changes = {"verdict": "best_effort", "positives": dict.fromkeys(result.summary["positives"])}
-    return replace(result, summary=result.summary | changes | {"rule": result.summary["rule"] | {"basis": "ranking"}})
+    return with_summary(result, **changes, rule=result.summary["rule"] | {"basis": "ranking"})
 
 
 def _noise_table() -> Result:

@@ -11,7 +11,7 @@ from rulemine import Result
 from rulemine.report import advice, tables
 from rulemine.report.wording import Words
 from tests.planted import claims, genes
-from tests.report.pages import MARKUP, counts, html_of, page_of, result_of
+from tests.report.pages import MARKUP, counts, html_of, page_of, result_of, with_summary
 
 WITH_RULE = ["genes", "claims", "claims by scorers", "scores", "two groups"]
 EVERY = [*WITH_RULE, "doses", "of ranking", "too strict", "noise", "noise table"]
@@ -111,7 +111,7 @@ def test_a_table_report_says_what_precision_does_not_mean():
     assert "only means “not explained by chance”" in text
     assert "nothing shows that these rows are fraud" in text
     assert "no more frequent than chance predicts stays invisible" in text
-    assert all(sentence in text for sentence in result_of("claims")._details["left_out"])
+    assert all(sentence in text for sentence in result_of("claims")._record.details.left_out)
 
 
 def test_a_description_of_the_ranking_claims_nothing_about_chance():
@@ -124,7 +124,7 @@ def test_a_description_of_the_ranking_claims_nothing_about_chance():
 def test_a_very_uncertain_precision_gets_a_warning():
     result = result_of("genes")
     rule = result.summary["rule"] | {"precision": {"estimate": 0.95, "low": 0.2, "high": 1.0}}
-    doubtful = Words(replace(result, summary=result.summary | {"rule": rule}))
+    doubtful = Words(with_summary(result, rule=rule)._record)
     assert "may be as low as 20%" in advice.warnings(doubtful)[0]
     assert "may be as low as" not in page_of("genes").text
 
@@ -152,7 +152,9 @@ def test_the_selection_method_is_named(name, method):
 def test_a_long_ranking_is_cut_to_size_and_keeps_the_list():
     result = result_of("genes")
     ranking = pd.concat([result.ranking] * 100, ignore_index=True).assign(symbol="é" * 500)
-    words = Words(replace(result, ranking=ranking.assign(in_rule=(ranking.index >= len(ranking) - 50).astype(int))))
+    words = Words(
+        replace(result._record, ranking=ranking.assign(in_rule=(ranking.index >= len(ranking) - 50).astype(int)))
+    )
     table = tables.object_table(words, tables.listed_first(words), 5)
     rows = json.loads(table["data"])["rows"]
     assert len(table["data"]) < 3e6

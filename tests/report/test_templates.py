@@ -29,9 +29,9 @@ def test_the_report_keys_set_the_words():
 def test_a_faulty_template_is_refused_by_name_before_the_run(tmp_path):
     (tmp_path / "data.html.j2").write_text("fine\n{% if %}")
     with pytest.raises(RulemineError, match=r"'data\.html\.j2'.*line 2"):
-        check_templates(with_report(result_of("noise"), templates=".")._spec, tmp_path)
+        check_templates(with_report(result_of("noise"), templates=".")._record.spec, tmp_path)
     with pytest.raises(RulemineError, match="there is no folder 'absent'"):
-        check_templates(with_report(result_of("noise"), templates="absent")._spec, tmp_path)
+        check_templates(with_report(result_of("noise"), templates="absent")._record.spec, tmp_path)
 
 
 def test_a_template_that_names_an_unknown_value_gets_a_plain_error(tmp_path):

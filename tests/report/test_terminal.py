@@ -11,7 +11,7 @@ from tests.planted import KINDS, noise, result_of
 @pytest.mark.parametrize("name", KINDS)
 def test_the_summary_gives_the_verdict_the_count_and_the_rule(name):
     result = result_of(name)
-    verdict, headline, rule, figures = summary_text(result).splitlines()
+    verdict, headline, rule, figures = summary_text(result._record).splitlines()
     assert verdict.startswith(f"Verdict: {result.verdict} (")
     assert headline.startswith(f"{result.ranking['in_rule'].sum()} of {len(result.ranking)} ")
     assert rule == f"Rule: {result.rule}"
@@ -19,7 +19,7 @@ def test_the_summary_gives_the_verdict_the_count_and_the_rule(name):
 
 
 def test_without_a_rule_the_summary_warns_off_the_ranking():
-    text = summary_text(noise().mine())
+    text = summary_text(noise().mine()._record)
     assert text.startswith("Verdict: no_signal")
     assert "Do not act on the ranking" in text
 
@@ -27,7 +27,7 @@ def test_without_a_rule_the_summary_warns_off_the_ranking():
 def test_the_stated_fold_changes_hold_for_the_ranking():
     result = result_of("genes")
     changes = result.ranking["log2_change"][result.ranking["terms"].str.split(";").str[0] == "1"]
-    text = Words(result).changes(0)
+    text = Words(result._record).changes(0)
     least, half = map(float, re.findall(r"([\d.]+)-fold", text))
     assert text.startswith(f"Higher in b: {(changes > 0).sum()}; lower: {(changes < 0).sum()}.")
     assert least <= 2 ** changes.abs().min() < least + 0.1
@@ -48,7 +48,7 @@ def test_the_stated_fold_changes_hold_for_the_ranking():
     ],
 )
 def test_a_predicate_reads_as_a_sentence(name, predicate, sentence):
-    assert Words(result_of(name)).test(predicate) == sentence
+    assert Words(result_of(name)._record).test(predicate) == sentence
 
 
 def test_rounding_never_overstates():

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rulemine
+from rulemine.kinds.tables.recipe import TableRecipe
 from rulemine.pipeline import read_job
 from rulemine.results.rule import freeze
 from rulemine.rules.predicate import Predicate
@@ -92,7 +93,7 @@ def predicates(draw, column):
 
 def check(terms):
     frame, dataset = awkward()
-    rule = freeze(terms, [], dataset, None)
+    rule = freeze(terms, [], TableRecipe.of(dataset))
     expected = members(rule.apply(frame))
     assert selected(rule.sql, frame) == expected
     assert selected_after_import(rule.sql, frame) == expected

@@ -8,7 +8,7 @@ import numpy as np
 from rulemine.data import rows
 from rulemine.io.grid import Grid
 from rulemine.io.names import ID_NAME, P_VALUE_NAME, fold, matching, natural
-from rulemine.spec.model import DataSpec
+from rulemine.spec.data import DataSpec
 
 MAXQUANT_SAMPLES = ("LFQ intensity ", "Reporter intensity corrected ", "Intensity ", "iBAQ ")
 _GENE_ID = re.compile(r"gene(?!r)|protein|probe|transcript|ensembl|entrez|id_ref|^feature$|^symbol$", re.IGNORECASE)

@@ -12,7 +12,8 @@ from rulemine.io.grid import ROW_NAMES, AmbiguousFileError, Grid
 from rulemine.io.names import find, lower_is_better
 from rulemine.io.reading import read_grid
 from rulemine.kinds.conditions.measurements import likely_scale
-from rulemine.spec.model import DataSpec, FileFormat
+from rulemine.spec.data import DataSpec
+from rulemine.spec.section import FileFormat
 
 _KINDS = ("conditions", "table", "scores")
 _MAXQUANT_FLAGS = ("Reverse", "Potential contaminant", "Contaminant", "Only identified by site")

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rulemine.ensemble.selection import Selection, share_weights
+from rulemine.ensemble.selection import Selection, first_reasons, share_weights
 from rulemine.ensemble.significance import agreement_significance
 from rulemine.ensemble.survey import Survey, mean_with_others
+from rulemine.notes import Note
 from rulemine.pool.scorer import Scorer
 
 _LEAST_AGREEMENT = 0.25  # relative to the best
@@ -23,15 +24,15 @@ def select_by_agreement(survey: Survey, pool: Sequence[Scorer], sharpness: float
     over = mean_with_others(survey.overcorrelation) * significance.passes * significance.any(0.05)
     kept = (related > _LEAST_AGREEMENT * related.max()) | ((over > 0) & (related > 0))
     kept = kept if kept.any() else anchors
-    reasons = np.select(
-        [kept & (over > 0), kept, related < -_LEAST_AGREEMENT * related.max()],
+    unopposed = "nothing speaks against it, though it agrees with the others no more than on null samples"
+    reasons = first_reasons(
         [
-            "kept: it agrees with the others more than on null samples",
-            "kept: nothing speaks against it, though it agrees with the others no more than on null samples",
-            "dropped: it ranks against the others",
+            (kept & (over > 0), Note("overcorrelated", "it agrees with the others more than on null samples")),
+            (kept, Note("unopposed", unopposed)),
+            (related < -_LEAST_AGREEMENT * related.max(), Note("against", "it ranks against the others")),
         ],
-        "dropped: it is almost unrelated to the others",
-    ).tolist()
+        Note("unrelated", "it is almost unrelated to the others"),
+    )
     merit = kept * np.exp(sharpness * np.maximum(over, 0) / (over.max() or 1)) * _discernment(survey)
     return share_weights(survey, pool, merit, reasons, _MOST_GROUPS, _NEAR_COPY)
 

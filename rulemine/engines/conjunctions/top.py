@@ -3,12 +3,12 @@
 import numpy as np
 
 from rulemine.data.view import evenly
-from rulemine.kinds.tables.modes import upper_mode
 from rulemine.rules.evidence import Evidence
 from rulemine.rules.finding import Finding, Problem
 from rulemine.rules.planning import theorise
 from rulemine.rules.search import Goal
 from rulemine.stats.estimates import Interval
+from rulemine.stats.modes import upper_mode
 
 _MOST_OBJECTS = 50_000  # that the top's share is judged on
 _FARTHEST = 8.0  # mean deviations; a few wild rows would otherwise make a top of their own

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtri
 
-from rulemine.ensemble.selection import Selection, or_best, share_weights
+from rulemine.ensemble.selection import Selection, first_reasons, or_best, share_weights
 from rulemine.ensemble.significance import TAIL_LEVEL, tail_significance
 from rulemine.ensemble.survey import Survey
+from rulemine.notes import Note
 from rulemine.pool.scorer import Scorer
 
 _TAIL_SHARPNESS = 20.0  # a scorer 5% weaker than the best gets 1/e of its weight
@@ -19,10 +20,10 @@ _CLOSENESS = 5.0
 _MOST_GROUPS = 8
 _COMPLEMENT_LEVEL = 0.02
 _WITNESS = 0.6  # a priori agreement, relative to that of exact copies
-_BLIND = "dropped: it scores the data and the null samples alike, so it ignores the conditions"
-_INVERTED = "dropped: it puts first the objects that change least"
-_BY_CHANCE = "dropped: null samples explain its top objects"
-_ONE_OF_MANY = "dropped: among this many scorers, chance could explain its top objects"
+_BLIND = Note("blind", "it scores the data and the null samples alike, so it ignores the conditions")
+_INVERTED = Note("inverted", "it puts first the objects that change least")
+_BY_CHANCE = Note("by_chance", "null samples explain its top objects")
+_ONE_OF_MANY = Note("one_of_many", "among this many scorers, chance could explain its top objects")
 
 
 def too_faint(survey: Survey, pool: Sequence[Scorer]) -> bool:
@@ -39,9 +40,9 @@ def select_by_tails(survey: Survey, pool: Sequence[Scorer]) -> Selection:
     strength, significance = np.where(survey.blind, -1, _strength(survey)), tail_significance(survey)
     inverted, careful = np.array([(scorer.inverted, scorer.careful) for scorer in pool]).T
     passes = _convincing(survey, pool, significance.passes & ~inverted, significance.clear(TAIL_LEVEL))
-    reasons = np.select(
-        [survey.blind, inverted, significance.passes], [_BLIND, _INVERTED, _ONE_OF_MANY], _BY_CHANCE
-    ).tolist()
+    reasons = first_reasons(
+        [(survey.blind, _BLIND), (inverted, _INVERTED), (significance.passes, _ONE_OF_MANY)], _BY_CHANCE
+    )
     merit = np.where(inverted | survey.blind, -1, np.where(careful, np.inf, significance.observed))
     kept = or_best(passes, merit, reasons)
     careful &= kept & (strength >= _LEAST_CAREFUL_STRENGTH * strength[kept].max())
@@ -56,19 +57,28 @@ def select_by_tails(survey: Survey, pool: Sequence[Scorer]) -> Selection:
         shortfall = np.maximum(strength[lead] - strength, 0) / (strength[lead] + _DOUBT * np.sqrt(strength[lead] + 1))
         merit = np.exp(-_TAIL_SHARPNESS * shortfall)
     for i in np.flatnonzero(passes):
-        reasons[i] = f"kept: its top objects exceed chance, with {relative[i]:.0%} of the leading scorer's strength"
+        reasons[i] = Note(
+            "strong",
+            f"its top objects exceed chance, with {relative[i]:.0%} of the leading scorer's strength",
+            relative[i],
+        )
         if against[i]:
-            kept[i], reasons[i] = False, f"dropped: it ranks against {pool[lead].name}"
+            kept[i], reasons[i] = False, Note("against", f"it ranks against {pool[lead].name}")
         elif shortfall[i] > _MOST_SHORTFALL:
-            kept[i], reasons[i] = False, f"dropped: only {relative[i]:.0%} of the strength of {pool[lead].name}"
+            kept[i], reasons[i] = (
+                False,
+                Note("weak", f"only {relative[i]:.0%} of the strength of {pool[lead].name}", relative[i]),
+            )
         elif i == lead:
-            reasons[i] = "kept: its top objects exceed chance, and it leads the ranking"
+            reasons[i] = Note("leads", "its top objects exceed chance, and it leads the ranking")
     selection = share_weights(survey, pool, kept * merit, reasons, _MOST_GROUPS)
     other_side = passes & against & significance.clear(_COMPLEMENT_LEVEL) & (strength >= 1)
     if not other_side.any() or strength[lead] < 1:
         return selection
     other = int(np.argmax(other_side * strength))
-    reasons[other] = f"kept: it finds objects that {pool[lead].name} puts last, and they are merged into the ranking"
+    reasons[other] = Note(
+        "complement", f"it finds objects that {pool[lead].name} puts last, and they are merged into the ranking"
+    )
     # The handicap lines up the ends of the two classes.
     ends = ndtri(strength[[other, lead]] / survey.objects)
     return replace(selection, complement=other, handicap=float(ends[1] - ends[0]))

@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtrc, ndtri, stdtr
 
-from rulemine.data.view import ConditionsView
 from rulemine.kinds.conditions.moments import (
     mixture_weights,
     moderated_contrasts,
@@ -19,6 +18,7 @@ from rulemine.kinds.conditions.moments import (
     noise_prior,
     typical_df,
 )
+from rulemine.kinds.conditions.view import ConditionsView
 
 _FEWEST_ROWS = 50  # with fewer, an offset cannot be told from a change
 _LEVEL_P_VALUE = 1e-4

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from rulemine.data.view import ConditionsView
 from rulemine.errors import listing
 from rulemine.kinds.conditions.moments import moderated_variance, moments, net_values, noise_prior
+from rulemine.kinds.conditions.view import ConditionsView
 
 _FEW_REPLICATES = 3
 _OUTLYING = 1.7  # times the typical sample's distance from its replicates

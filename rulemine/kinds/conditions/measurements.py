@@ -1,16 +1,38 @@
 """The body of kind `conditions`."""
 
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
 import numpy as np
 
-from rulemine.data.dataset import Measurements
 from rulemine.errors import RulemineError, listing
 from rulemine.io.grid import Grid
 from rulemine.io.names import alphabetical, natural
 from rulemine.kinds.conditions.samples import Design, ordered_conditions
-from rulemine.spec.model import DataSpec
+from rulemine.spec.data import DataSpec
 
 # No instrument reports values near 2 to this power, so larger ones are not logarithms.
 _LARGEST_LOG = 50
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """Kind `conditions`: `values[sample, object]` in the file's own units, with samples sorted by name."""
+
+    values: np.ndarray
+    samples: tuple[str, ...]
+    conditions: tuple[str, ...]  # the reference first
+    labels: np.ndarray  # each sample's position in `conditions`
+    blocks: np.ndarray | None  # each sample's position in `block_names`
+    block_names: tuple[str, ...]
+    scale: Literal["log", "counts", "intensity"]
+
+    @property
+    def content(self) -> list[np.ndarray]:
+        return list(self.values)
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(self, values=np.ascontiguousarray(self.values[:, rows]))
 
 
 def read_measurements(spec: DataSpec, grid: Grid, design: Design) -> tuple[Measurements, list[str]]:

@@ -1,12 +1,17 @@
 """Each row's means and noise per condition: the quantities that preparation, scorers and the null all build on."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import digamma, polygamma
 
 from rulemine.compiled import kernel
-from rulemine.data.view import ConditionsView
+
+if TYPE_CHECKING:
+    from rulemine.kinds.conditions.view import ConditionsView
 
 NoisePrior = dict[str, np.ndarray]
 

@@ -16,9 +16,11 @@ from typing import Self
 import numpy as np
 
 from rulemine.data.null import Null
-from rulemine.data.view import ConditionsView
 from rulemine.errors import RulemineError
 from rulemine.kinds.conditions.moments import NoisePrior, between_variance, moderated_variance, moments, noise_prior
+from rulemine.kinds.conditions.view import ConditionsView
+from rulemine.limits import NOTICEABLE_WIDENING
+from rulemine.notes import Note
 
 _BULK = 0.3  # the quantile of the negatives' evidence that measures a sample's width
 _PILOT_SAMPLES = 10
@@ -26,7 +28,7 @@ _ENUMERATED = 5_000  # labelings; up to this many are listed rather than drawn
 _FEWEST_ROWS = 50  # with fewer, a width cannot be measured
 _MOST_POSITIVES = 0.5
 _PRICE = 1.5  # as in the count of positives
-NOTICEABLE_WIDENING, _LARGE_WIDENING = 1.2, 1.5
+_LARGE_WIDENING = 1.5
 _MANY = 50  # permutations; data that beats fewer than these proves little
 _CONTINUUM = (
     "The conditions differ in a large share of all rows, and no group stands apart from the rest. Only changes beyond "
@@ -62,7 +64,7 @@ class PermutationNull(Null):
         return np.exp(np.random.default_rng([self.seed, 5, index]).standard_normal(self.view.size, np.float32))
 
     def narrow(self) -> Self:
-        return replace(self, negatives=None, widening=1.0, warnings=())
+        return replace(self, negatives=None, widening=1.0, notes=())
 
     def milder(self) -> "PermutationNull | None":
         """An even background, for data whose bulk is wider than every permutation's: its conditions do differ."""
@@ -72,7 +74,7 @@ class PermutationNull(Null):
         widest = max(_width(_evidence(plain.sample(i), self.prior), 0.5) for i in range(min(self.count, 100)))
         if _width(_evidence(self.view, self.prior), 0.5) <= widest:
             return None
-        return replace(_widened(replace(plain, even=True)), warnings=(_CONTINUUM,))
+        return replace(_widened(replace(plain, even=True)), notes=(Note("continuum", _CONTINUUM),))
 
 
 def permutation_null(view: ConditionsView, samples: int, seed: int, *, widen: bool) -> PermutationNull:
@@ -140,7 +142,7 @@ def _widened(null: PermutationNull) -> PermutationNull:
     )
     return replace(
         null,
-        warnings=(note,) if wanted / typical > _LARGE_WIDENING else (),
+        notes=(Note("widened", note),) if wanted / typical > _LARGE_WIDENING else (),
         negatives=np.sort(rows[positives:]),
         width=typical,
         background=background * exposure,

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rulemine.data.dataset import Measurements
-from rulemine.data.view import ConditionsView
 from rulemine.errors import RulemineError, listing
 from rulemine.kinds.conditions.centring import sample_offsets
+from rulemine.kinds.conditions.measurements import Measurements
 from rulemine.kinds.conditions.moments import moments
-from rulemine.spec.model import PrepareSpec
+from rulemine.kinds.conditions.view import ConditionsView
+from rulemine.spec.design import PrepareSpec
 
 _PSEUDOCOUNT = 1.0
 _LEAST_TOTAL_COUNT = 10.0

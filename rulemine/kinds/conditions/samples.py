@@ -10,7 +10,7 @@ from rulemine.errors import RulemineError, listing, suggest
 from rulemine.io.cells import GAPS
 from rulemine.io.grid import Grid
 from rulemine.io.names import expand, find, fold, natural, require
-from rulemine.spec.model import DataSpec
+from rulemine.spec.data import DataSpec
 
 SHEET_COLUMNS = ("sample", "condition")
 _LIKE_BLOCKS = {"batch", "pair", "subject", "patient", "donor", "blocks"}

@@ -12,8 +12,8 @@ from scipy.special import ndtr
 
 from rulemine.data.null import Null
 from rulemine.data.view import TableView
-from rulemine.kinds.tables.latent import latent_correlation, normal_scores
 from rulemine.kinds.tables.modes import separate_modes
+from rulemine.stats.latent import latent_correlation, normal_scores
 
 _FIT_ROWS = 100_000
 _STEPS, _REACH = 2**15, 5.0  # a latent value picks its column's value from a table with this many steps, within ±5
@@ -52,7 +52,6 @@ def copula_null(view: TableView, samples: int, seed: int, *, correlated: bool, o
     return CopulaNull(
         count=samples,
         description=description,
-        keeps_marginals=True,
         view=view,
         seed=seed,
         correlated=correlated,

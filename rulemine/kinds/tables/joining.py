@@ -11,8 +11,11 @@ from rulemine.errors import RulemineError, listing
 from rulemine.io.frames import read_frame
 from rulemine.io.grid import ROW_NAMES, Grid
 from rulemine.io.names import find, matching, require
-from rulemine.io.reading import locate, read_grid
-from rulemine.spec.model import DataSpec, FileFormat, ScoreFile
+from rulemine.io.reading import read_grid
+from rulemine.spec.data import DataSpec
+from rulemine.spec.files import locate
+from rulemine.spec.scores import ScoreFile
+from rulemine.spec.section import FileFormat
 
 
 def join_files(spec: DataSpec, folder: Path) -> tuple[Grid, dict[str, str], int]:

@@ -1,19 +1,31 @@
 """The body of kinds `table` and `scores`."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
-from functools import reduce
+from functools import partial
 
 import numpy as np
 
 from rulemine.data import columns
 from rulemine.data.dataset import Column, Table
+from rulemine.data.load import Account, Objects
 from rulemine.errors import RulemineError, listing
-from rulemine.io.grid import Grid, blank
+from rulemine.io.grid import Grid
 from rulemine.io.names import alphabetical, expand, find, lower_is_better, matching
-from rulemine.spec.model import DataSpec
+from rulemine.kinds.tables.derived import derive, operands_of
+from rulemine.spec.data import DataSpec
 
-_OPERATIONS = {"product": np.multiply, "ratio": np.divide, "difference": np.subtract}
+
+def read_body(objects: Objects, account: Account) -> Table:
+    """The columns to score, in the file's order of rows."""
+    table, left_out, notes = read_table(objects.spec, objects.grid, objects.reserved)
+    account.left_out += left_out
+    account.warnings += notes
+    for kind, count in sorted(Counter(column.type for column in table.columns).items()):
+        names = listing(column.name for column in table.columns if column.type == kind)
+        account.understood[f"{kind} columns"] = f"{count:,}: {names}"
+    return table
 
 
 def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[Table, list[str], list[str]]:
@@ -36,7 +48,8 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
             useless.setdefault(reason, []).append(name)
         elif column is not None:
             entries = [p for p in globs if name in globs[p] and columns.fits_suspect(column, spec.suspect[p])]
-            entries += [name] * (name in spec.suspect)  # a column's own entry wins
+            if name in spec.suspect:  # a column's own entry wins
+                entries.append(name)
             kept.append(columns.with_suspect(column, spec.suspect[entries[-1]]) if entries else column)
             applied.update(entries)
 
@@ -53,13 +66,15 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
             f"Higher is taken as better in {listing(upside_down)}. If they hold p-values or ranks, list them in "
             "`ascending`."
         )
-    return Table(tuple(kept)), left_out, notes
+    operands = operands_of(spec, (column.name for column in kept))
+    table = Table(tuple(kept), tuple(Column(name, "numeric", _numbers(spec, grid, name)) for name in operands))
+    return table, left_out, notes
 
 
 def _feature(spec: DataSpec, grid: Grid, name: str) -> Column:
     missing = spec.missing.get(name, ())
     if name in spec.derived:
-        return Column(name, "numeric", numeric_values(spec, grid, name))
+        return Column(name, "numeric", derive(spec, name, partial(_numbers, spec, grid)))
     if name in spec.levels:
         order = spec.levels[name]
         return columns.with_order(columns.text_column(grid, name, missing, kept=order), order, grid)
@@ -74,12 +89,5 @@ def _score(spec: DataSpec, grid: Grid, name: str) -> Column | None:
     return column and replace(column, suspect="low" if name in spec.ascending else "high")
 
 
-def numeric_values(spec: DataSpec, grid: Grid, name: str) -> np.ndarray:
-    """A numeric or derived column, for a spec whose names are spelled as in the grid."""
-    missing = spec.missing.get(name, ())
-    if name not in spec.derived:
-        return grid.numbers(name, missing)
-    operation, operands = spec.derived[name].formula
-    with np.errstate(all="ignore"):
-        values = reduce(_OPERATIONS[operation], (numeric_values(spec, grid, operand) for operand in operands))
-    return blank(values, missing)
+def _numbers(spec: DataSpec, grid: Grid, name: str) -> np.ndarray:
+    return grid.numbers(name, spec.missing.get(name, ()))

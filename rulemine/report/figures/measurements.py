@@ -18,7 +18,7 @@ _UNITS = {"log": "Value in the data file", "counts": "Count", "intensity": "Inte
 
 def top_values(words: Words, names: list[str]) -> Figure:
     values, labels = np.array(words.portrait["values"][:_TOP], float), np.array(words.portrait["labels"])
-    scale = words.result._spec.data.values
+    scale = words.result.spec.data.values
     unit = _UNITS[scale] + " + 1" * (scale == "counts") + " (log scale)" * (scale != "log")
     values = values + (scale == "counts")
     if len(words.conditions) <= _COLOURED:

@@ -7,8 +7,9 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from rulemine.data.view import ConditionsView
 from rulemine.kinds.conditions.moments import moderated_variance, noise_prior
+from rulemine.kinds.conditions.view import ConditionsView
+from rulemine.kinds.registry import family_named
 from rulemine.pool.expand import expand
 from rulemine.pool.scorer import score_all
 from rulemine.spec.model import ScorerSpec
@@ -34,7 +35,7 @@ def groups(view):
 
 
 def scores(view, **block):
-    [scorer] = expand([ScorerSpec(**block)], [], "conditions", view, 0)
+    [scorer] = expand([ScorerSpec(**block)], [], "conditions", view, 0, family_named)
     return score_all([scorer.fitted(view, 0)], view)[0]
 
 

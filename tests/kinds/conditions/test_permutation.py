@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rulemine.data.view import ConditionsView
 from rulemine.errors import RulemineError
 from rulemine.kinds.conditions.permutation import permutation_null
+from rulemine.kinds.conditions.view import ConditionsView
 
 
 def view_of(sizes, objects=60, blocks=None):
@@ -55,7 +55,7 @@ def test_blocks_that_equal_the_conditions_are_refused():
 def test_without_a_batch_the_null_follows_students_law():
     null = permutation_null(view_of((6, 6), 4000), 10, 0, widen=True)
     assert null.widening < 1.08
-    assert (null.warnings, null.milder()) == ((), None)
+    assert (null.notes, null.milder()) == ((), None)
     pooled = np.concatenate([t_values(null.sample(i)) for i in range(10)])
     assert stats.kstest(pooled, stats.t(10).cdf).statistic < 0.02
 
@@ -66,7 +66,7 @@ def test_a_hidden_batch_widens_the_null_to_match_and_is_warned_of():
     view = replace(view, values=view.values + batch * (view.labels == 1)[:, None])
     null = permutation_null(view, 60, 0, widen=True)
     assert null.widening == pytest.approx(2, rel=0.12)
-    assert "hidden batch" in null.warnings[0]
+    assert "hidden batch" in null.notes[0].text
     observed = np.median(np.abs(t_values(view)))
     for widened in (null, null.milder()):
         assert np.median(np.abs(t_values(widened.sample(0)))) == pytest.approx(observed, rel=0.15)

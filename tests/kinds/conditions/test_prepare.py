@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 
 from benchmarks.simulate import genes, two_conditions
-from rulemine.data.dataset import Measurements
 from rulemine.kinds.conditions.design import design_warnings, resampled
+from rulemine.kinds.conditions.measurements import Measurements
 from rulemine.kinds.conditions.prepare import prepare
-from rulemine.spec.model import PrepareSpec
+from rulemine.spec.design import PrepareSpec
 
 QUICK = {"null": {"samples": 30}, "rule": {"resamples": 0}}
 

@@ -8,8 +8,8 @@ from scipy import stats
 from benchmarks.simulate import noise_table
 from rulemine.engines.conjunctions.misfit import misfit, skewness
 from rulemine.kinds.tables.copula import copula_null
-from rulemine.kinds.tables.latent import latent_correlation
 from rulemine.pipeline import read_job
+from rulemine.stats.latent import latent_correlation
 
 
 def view_of(frame):

@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 from rulemine.data.dataset import Column
 from rulemine.data.view import TableView
+from rulemine.kinds.registry import family_named
 from rulemine.kinds.tables import families as table
 from rulemine.kinds.tables.families.search import nearest
 from rulemine.pool.expand import expand
@@ -34,7 +35,7 @@ def view(rows, **first):
 
 
 def fitted(data, **block):
-    return [scorer.fitted(data, 0) for scorer in expand([], [block], "table", data, 0)]
+    return [scorer.fitted(data, 0) for scorer in expand([], [block], "table", data, 0, family_named)]
 
 
 def scores(family, rows=NEW, **options):
@@ -151,7 +152,7 @@ def test_each_variation_changes_the_ranking(family, option):
 
 
 def test_the_default_pool_has_forty_scorers_of_every_family():
-    pool = expand([], table.default_pool(view(ROWS)), "table", view(ROWS), 0)
+    pool = expand([], table.default_pool(view(ROWS)), "table", view(ROWS), 0, family_named)
     assert len(pool) >= 40
     assert {type(scorer.family) for scorer in pool} == set(table.FAMILIES)
 

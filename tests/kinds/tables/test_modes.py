@@ -3,7 +3,8 @@ import pytest
 
 from rulemine.data.dataset import Column
 from rulemine.data.view import TableView
-from rulemine.kinds.tables.modes import separate_modes, upper_mode
+from rulemine.kinds.tables.modes import separate_modes
+from rulemine.stats.modes import upper_mode
 
 ROWS = 3000
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from rulemine.data.load import load_dataset
 from rulemine.errors import RulemineError
 from rulemine.spec.files import load_spec
+from tests.reading import load_dataset
 
 
 def by_name(dataset, field):
@@ -89,8 +89,8 @@ def test_suspect_of_a_column_not_in_use_warns(read, csv):
 
 @pytest.mark.parametrize("name", ["breast_cancer", "golub", "golub_scores"])
 def test_the_bundled_specs_are_read_without_a_warning(name):
-    spec, folder = load_spec(Path(__file__).parents[2] / "specs" / f"{name}.toml")
-    assert load_dataset(spec.data, folder).warnings == ()
+    spec, folder = load_spec(Path(__file__).parents[3] / "specs" / f"{name}.toml")
+    assert load_dataset(spec, folder).warnings == ()
 
 
 def test_derived_columns_have_gaps_where_undefined(read, cells, csv):

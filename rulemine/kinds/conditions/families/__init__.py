@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from rulemine.data.view import ConditionsView
 from rulemine.kinds.conditions.families.empirical_bayes import EmpiricalBayes
 from rulemine.kinds.conditions.families.means import Anova, MeanDiff, ModeratedT, Presence, Sam, Welch
 from rulemine.kinds.conditions.families.ranks import MedianDiff, RankProduct, Wilcoxon
 from rulemine.kinds.conditions.families.relief import Relief
+from rulemine.kinds.conditions.view import ConditionsView
 
 FAMILIES = (
     EmpiricalBayes,

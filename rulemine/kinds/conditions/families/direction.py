@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from rulemine.data.view import ConditionsView
+from rulemine.kinds.conditions.view import ConditionsView
 from rulemine.pool.family import DIRECTION, Family, Option, State
 
 

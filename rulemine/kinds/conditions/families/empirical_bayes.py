@@ -3,9 +3,9 @@
 import numpy as np
 
 from rulemine.compiled import kernel
-from rulemine.data.view import ConditionsView
 from rulemine.kinds.conditions.families.direction import all_conditions
 from rulemine.kinds.conditions.moments import mixture_weights, moderated_contrasts, noise_prior, typical_df
+from rulemine.kinds.conditions.view import ConditionsView
 from rulemine.pool.family import Family, State
 
 # The log odds are tabulated over asinh(t) and log(standard error), so that scoring a null sample is a look-up.

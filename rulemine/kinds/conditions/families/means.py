@@ -5,9 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from rulemine.data.view import ConditionsView
 from rulemine.kinds.conditions.families.direction import Comparison, all_conditions
 from rulemine.kinds.conditions.moments import between_variance, contrasts, moderated_contrasts, moments, noise_prior
+from rulemine.kinds.conditions.view import ConditionsView
 from rulemine.pool.family import DIRECTION, Family, Option, State
 
 _LEAST_VARIANCE = 1e-6  # of the typical one, so that a row without noise scores high but finite

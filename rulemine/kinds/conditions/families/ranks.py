@@ -7,9 +7,9 @@ is faster than sorting each row.
 import numpy as np
 
 from rulemine.compiled import kernel
-from rulemine.data.view import ConditionsView
 from rulemine.kinds.conditions.families.direction import Comparison
 from rulemine.kinds.conditions.moments import moments, net_values
+from rulemine.kinds.conditions.view import ConditionsView
 from rulemine.pool.family import State
 
 _TILE = 512  # objects at a time, so that their values stay in the cache

@@ -6,9 +6,9 @@ from typing import ClassVar
 import numpy as np
 
 from rulemine.compiled import kernel
-from rulemine.data.view import ConditionsView
 from rulemine.kinds.conditions.families.direction import all_conditions
 from rulemine.kinds.conditions.moments import group_moments, net_values
+from rulemine.kinds.conditions.view import ConditionsView
 from rulemine.pool.family import DISTANCE, Family, Option, State, neighbors
 
 _TILE = 1024

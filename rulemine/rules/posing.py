@@ -1,4 +1,4 @@
-"""From the selected scorers to a finding: what the rule may test, and which search suits the null."""
+"""From the selected scorers to the search's problem: the combined ranking, and what the rule may test."""
 
 from collections.abc import Sequence
 
@@ -6,16 +6,14 @@ import numpy as np
 
 from rulemine.data.null import Null
 from rulemine.data.view import View
-from rulemine.engines.conjunctions.finding import find_by_conjunctions
-from rulemine.engines.tails.finding import find_by_tails
 from rulemine.ensemble.combine import combine
 from rulemine.ensemble.levels import ladder, to_levels
 from rulemine.ensemble.selection import Selection
-from rulemine.ensemble.significance import TAIL_LEVEL, tail_significance, towering_scores
+from rulemine.ensemble.significance import tail_significance
 from rulemine.ensemble.survey import Survey
 from rulemine.execution import Executor
 from rulemine.pool.scorer import Scorer, score_all
-from rulemine.rules.finding import Finding, Problem
+from rulemine.rules.finding import Problem
 from rulemine.rules.sources import Source, column_sources
 from rulemine.spec.model import RuleSpec
 
@@ -48,16 +46,3 @@ def pose(
     levels = to_levels(tested, ladders)
     combined, handicap = combine(scores, weights, selection.handicap), selection.handicap
     return Problem(view, null, sources, ladders, levels, kept, weights, scores, combined, limits, executor, handicap)
-
-
-def discover(problem: Problem, survey: Survey, pool: Sequence[Scorer]) -> tuple[Finding | None, bool]:
-    """The finding, and whether a scorer sees more in the data than in the null samples, rule or no rule."""
-    if problem.null.keeps_marginals:
-        # That search has tests of its own: outlier scorers are fitted to the data, so they tell even noise from null.
-        return find_by_conjunctions(problem), False
-    # Most scorers have tails too heavy for one score to prove anything.
-    careful = [i for i, scorer in enumerate(pool) if scorer.careful]
-    scores = score_all([pool[i] for i in careful], problem.view)
-    towering = np.logical_or.reduce(scores > towering_scores(survey)[careful, None])
-    many = tail_significance(survey).any(TAIL_LEVEL)
-    return (find_by_tails(problem, many, towering), True) if many or towering.any() else (None, False)

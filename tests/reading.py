@@ -6,9 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rulemine.data.dataset import Measurements
-from rulemine.data.load import load_dataset
+from rulemine.kinds.by_name import kind_named
+from rulemine.kinds.conditions.measurements import Measurements
 from rulemine.spec.files import load_spec
+
+
+def load_dataset(spec, folder, frame=None):
+    return kind_named(spec.data.kind, ledger=spec.ledger is not None).read(spec, folder, frame)
 
 
 @pytest.fixture
@@ -29,7 +33,7 @@ def read(write, tmp_path):
         frame = content if isinstance(content, pd.DataFrame) else None
         if frame is None and content is not None:
             keys["path"] = content if isinstance(content, Path) else write(content)
-        return load_dataset(load_spec({"data": keys})[0].data, tmp_path, frame)
+        return load_dataset(load_spec({"data": keys})[0], tmp_path, frame)
 
     return read
 

@@ -1,0 +1,104 @@
+"""`mine`, and the result that it returns."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from rulemine.execution import executor
+from rulemine.pipeline import read_job, run
+from rulemine.report.notebook import notebook_html
+from rulemine.results.record import Record
+from rulemine.results.rule import Rule
+from rulemine.spec.files import SpecSource
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A finished run. Get one from `mine` or `Result.load`; a notebook shows it as a summary.
+
+    Example:
+        >>> result = rulemine.Result.load("results")
+        >>> result.ranking.query("in_rule == 1")["id"]
+    """
+
+    _record: Record
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """What result.json holds, the warnings included."""
+        return self._record.summary.content()
+
+    @property
+    def ranking(self) -> pd.DataFrame:
+        """What ranking.csv holds: every object, best first."""
+        return self._record.ranking
+
+    @property
+    def scorers(self) -> pd.DataFrame:
+        """What scorers.csv holds: every scorer of the pool, with its weight."""
+        return self._record.scorers
+
+    @property
+    def verdict(self) -> str:
+        """`targets_met`, `best_effort` or `no_signal`."""
+        return self._record.summary.verdict
+
+    @property
+    def rule(self) -> Rule | None:
+        """None when nothing was found."""
+        return self._record.rule if self._record.rule.terms else None
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the result files, without reports.
+
+        Args:
+            folder: It is made if need be. The files of an earlier run in it are replaced.
+
+        Raises:
+            RulemineError: The folder cannot be written to, or holds somebody else's files under our names.
+        """
+        self._record.save(Path(folder))
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str]) -> Self:
+        """Read a saved result.
+
+        Args:
+            folder: Written by `save` or by `rulemine run`, in this release or an earlier one.
+
+        Raises:
+            RulemineError: A file is absent, damaged or from a newer release. The message names it.
+        """
+        return cls(Record.load(Path(folder)))
+
+    def __repr__(self) -> str:
+        return f"<Result {self.verdict}: {self.rule or 'no rule'}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self._record)
+
+
+def mine(
+    spec: SpecSource, data: pd.DataFrame | None = None, *, jobs: int | None = None, scheduler: str | None = None
+) -> Result:
+    """Run a spec.
+
+    Args:
+        spec: The path of a TOML file, or the same as a mapping, whose paths are relative to the working folder.
+        data: Stands in for the spec's `data.path`.
+        jobs: The number of threads; by default one per core. The result does not depend on it.
+        scheduler: The address of a Dask scheduler, to score the null samples on its cluster.
+
+    Raises:
+        RulemineError: A fault in the spec or the data, or too little memory. The message says what to change.
+
+    Example:
+        >>> result = rulemine.mine({"data": {"kind": "table", "id": "claim"}}, claims)
+        >>> print(result.verdict, result.rule)
+    """
+    with executor(jobs, scheduler) as workers:
+        return Result(run(read_job(spec, data), workers))

@@ -1,0 +1,29 @@
+"""`rulemine demo`: a bundled example, copied out."""
+
+import tomllib
+from pathlib import Path
+
+from rulemine.bundled import bundled
+from rulemine.errors import RulemineError, listing
+from rulemine.results.folder import check_writable, replacing_file
+
+
+def write_example(name: str, out: Path) -> Path:
+    """Copy an example's spec and data into `out`, and return the spec's path. A file that was edited is kept."""
+    specs = {path.stem: path for path in sorted(bundled("specs").glob("*.toml"))}
+    if name not in specs:
+        raise RulemineError(f"There is no example '{name}'; there are {listing(specs)}.")
+    text = specs[name].read_text(encoding="utf-8")
+    source = bundled("examples") / Path(tomllib.loads(text)["data"]["path"]).parent.name
+    files = {out / "data" / file.name: file.read_bytes() for file in source.iterdir()}
+    files[out / specs[name].name] = text.replace(f"../examples/{source.name}/", "data/").encode()
+    check_writable(out)
+    for path, content in files.items():
+        if path.exists() and (not path.is_file() or path.read_bytes() != content):
+            raise RulemineError(
+                f"{path} differs from the example's file and would be overwritten. Choose another folder."
+            )
+    for path, content in files.items():
+        with replacing_file(path) as staged:
+            staged.write_bytes(content)
+    return out / specs[name].name

@@ -1,0 +1,11 @@
+"""What a run has to say beside its figures."""
+
+from typing import NamedTuple
+
+
+class Note(NamedTuple):
+    """A warning, or the reason for a scorer's weight. Code tests `code`; only people read `text`."""
+
+    code: str
+    text: str
+    share: float | None = None  # the percentage in the text, by which otherwise equal notes differ

@@ -1,0 +1,94 @@
+"""`[data]`: the file, and what its columns mean."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from rulemine.spec.scores import ScoreKeys
+from rulemine.spec.section import Cell, FileFormat, KindName, Pair, Patterns, Section
+
+
+class Drop(Section):
+    """Rows to leave out before anything else."""
+
+    column: str
+    values: list[Cell] = Field(alias="in", min_length=1)
+
+
+class Derived(Section):
+    """A new column computed from numeric ones."""
+
+    product: list[str] | None = Field(default=None, min_length=2)
+    ratio: Pair | None = None
+    difference: Pair | None = None
+
+    @model_validator(mode="after")
+    def _one_operation(self) -> Self:
+        if len(self.model_dump(exclude_none=True)) != 1:
+            raise ValueError("give exactly one of product, ratio and difference")
+        return self
+
+    @property
+    def formula(self) -> tuple[str, list[str]]:
+        """The operation's name and its operands."""
+        return next(iter(self.model_dump(exclude_none=True).items()))
+
+
+_KINDS_OF_KEY = {
+    **dict.fromkeys(["samples", "conditions", "blocks", "reference", "values"], ("conditions",)),
+    **dict.fromkeys(["columns", "exclude"], ("table", "scores")),
+    **dict.fromkeys(["suspect", "levels", "categorical", "derived"], ("table",)),
+    **dict.fromkeys(ScoreKeys.model_fields, ("scores",)),
+}
+
+
+class DataSpec(ScoreKeys, FileFormat):
+    """The data, and what its columns mean."""
+
+    kind: KindName = Field(description="What a row is: measured under conditions, a row of features, or scored.")
+    path: str | None = Field(default=None, description="The data file, relative to the spec.")
+    id: str | None = Field(default=None, description="The column that names the objects.")
+    annotations: list[str] = Field(default=[], description="Columns carried to the outputs and never scored.")
+    drop: list[Drop] = Field(default=[], description="Rows left out before anything else.")
+    missing: dict[str, list[Cell]] = Field(default={}, description="Per column, the values that mean 'unknown'.")
+    duplicates: Literal["error", "keep"] = Field(default="error", description="What to do with a repeated id.")
+
+    samples: str | None = Field(
+        default=None, description="A sample sheet: columns sample, condition and optionally block."
+    )
+    conditions: dict[str, Patterns] | None = Field(
+        default=None, description="Each condition's columns, as names or globs."
+    )
+    blocks: dict[str, Patterns] | None = Field(
+        default=None, description="With `conditions`: each pair's or batch's columns."
+    )
+    reference: str | None = Field(default=None, description="What up and down are relative to; by default the first.")
+    values: Literal["log", "counts", "intensity"] = Field(default="log", description="The scale of the measurements.")
+
+    columns: Patterns | None = Field(default=None, description="The columns to use, as names or globs; by default all.")
+    exclude: list[str] = Field(default=[], description="Columns to leave out, as names or globs.")
+    suspect: dict[str, str | list[Cell]] = Field(
+        default={}, description="Per column 'high', 'low' or the suspect values."
+    )
+    levels: dict[str, list[Cell]] = Field(default={}, description="The order of a text column, lowest first.")
+    categorical: list[str] = Field(default=[], description="Columns whose numbers are codes, to be read as categories.")
+    derived: dict[str, Derived] = Field(default={}, description="New columns by product, ratio or difference.")
+
+    @model_validator(mode="after")
+    def _keys_fit_together(self) -> Self:
+        for key in self.keys_of_other_kinds():
+            if getattr(self, key) != type(self).model_fields[key].default:
+                raise ValueError(f"'{key}' applies to kind {' or '.join(_KINDS_OF_KEY[key])}, not {self.kind}")
+        if self.kind == "conditions" and (self.samples is None) == (self.conditions is None):
+            raise ValueError("give either 'samples' (a sample sheet) or 'conditions' (names or globs), and only one")
+        if self.blocks is not None and self.samples is not None:
+            raise ValueError("'blocks' goes with 'conditions'; give a sample sheet a 'block' column instead")
+        if self.files and self.path is not None:
+            raise ValueError("give either 'path' or 'files', not both")
+        for column, side in self.suspect.items():
+            if isinstance(side, str) and side not in ("high", "low"):
+                raise ValueError(f"suspect.{column} must be 'high', 'low' or a list of values, not '{side}'")
+        return self
+
+    def keys_of_other_kinds(self) -> list[str]:
+        return [key for key, kinds in _KINDS_OF_KEY.items() if self.kind not in kinds]
