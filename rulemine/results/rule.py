@@ -4,13 +4,13 @@ import json
 import os
 import warnings
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import StrictFloat, StrictStr
+from pydantic import Field, StrictFloat, StrictInt, StrictStr
 
 from rulemine.data.view import View
 from rulemine.io.stored import Content, Stored, checking, read_stored
@@ -20,27 +20,28 @@ from rulemine.notes import Note
 from rulemine.pool.scorer import Scorer
 from rulemine.results.folder import finish
 from rulemine.results.scorers import StoredScorer
-from rulemine.rules.predicate import Op, Predicate, Terms, formula, term_labels, term_masks
+from rulemine.rules.predicate import Op, Predicate, Terms, formula, plain_predicates, term_labels, term_masks
 from rulemine.rules.sources import column_values, scorer_values
 from rulemine.rules.sql import SqlTable, where
 from rulemine.spec.section import KindName
 
 FORMAT = 2  # the newest that can be read. A rule is written in the oldest format that holds it
+VOTE_FORMAT = 2  # of rule.json and result.json: the first whose readers know votes
 
 
 class StoredPredicate(Stored):
     source: str
     op: Op
-    value: StrictFloat | list[StrictStr] | None = None
+    value: StrictInt | StrictFloat | list[StrictStr] | None = None
     top: int = 0
+    tests: list["StoredPredicate"] = Field(default=[])  # of a vote
 
     @classmethod
     def describing(cls, predicate: Predicate) -> Self:
-        return cls(**asdict(predicate))
+        return cls.model_validate(predicate.as_dict())
 
     def predicate(self) -> Predicate:
-        value = tuple(self.value) if isinstance(self.value, list) else self.value
-        return Predicate(self.source, self.op, value, self.top)
+        return Predicate.from_dict(self.content())
 
 
 class StoredRule(Stored):
@@ -99,7 +100,7 @@ class Rule:
 
     @property
     def terms(self) -> list[list[dict[str, Any]]]:
-        """The conjunctions, each a list of `{source, op, value, top}`."""
+        """The conjunctions, each a list of `{source, op, value, top}`. A vote also has its `tests`, in that form."""
         return [[predicate.content() for predicate in term] for term in self._stored.terms]
 
     @property
@@ -154,12 +155,12 @@ class Rule:
             return Note("no_rule", "The run found no rule.")
         if self._stored.scorers:
             return Note("scorers", 'The rule tests scorers, which SQL cannot compute. Set rule.predicates = "columns".')
-        return self._recipe.sql_table({predicate.name for term in self._predicates() for predicate in term})
+        return self._recipe.sql_table({predicate.name for predicate in plain_predicates(self._predicates())})
 
     def _values(self, view: View) -> dict[str, np.ndarray]:
         """Of each source that the rule tests."""
         values = {f"scorer:{stored.name}": scorer_values(stored.scorer(), view) for stored in self._stored.scorers}
-        tested = {p.source: p.name for term in self._predicates() for p in term if p.source not in values}
+        tested = {p.source: p.name for p in plain_predicates(self._predicates()) if p.source not in values}
         return values | {source: column_values(name, view) for source, name in tested.items()}
 
     def _select(self, batch: Batch, values: dict[str, np.ndarray]) -> pd.DataFrame:
@@ -171,24 +172,43 @@ class Rule:
         scorers = {f"scorer:{scorer.name}" for scorer in self._stored.scorers}
         if not all(self._stored.terms):
             raise ValueError("a conjunction is empty.")
-        for p in (predicate for term in self._predicates() for predicate in term):
+        for vote in (predicate for term in self._predicates() for predicate in term if predicate.tests):
+            _check_vote(vote)
+        for p in plain_predicates(self._predicates()):
             is_text = self._recipe.is_text(p.name) if p.source.startswith("column:") else None
             if is_text is None and p.source not in scorers:
                 raise ValueError(f"'{p.source}' is not one of its columns or scorers.")
             if is_text:
                 fits, takes = p.op == "in" and isinstance(p.value, tuple), "'in' with a list of texts"
             else:
-                fits, takes = p.op in (">=", "<=") and isinstance(p.value, float), "'>=' or '<=' with a number"
+                fits, takes = p.op in (">=", "<=") and isinstance(p.value, int | float), "'>=' or '<=' with a number"
             if not fits and p.op != "missing":
                 raise ValueError(f"'{p.source}' takes {takes}, not '{p.op}' with {p.value!r}.")
+
+
+def _check_vote(vote: Predicate) -> None:
+    if not vote.source.startswith("votes:") or any(test.tests for test in vote.tests):
+        raise ValueError(
+            f"'{vote.source}' has tests, which only a vote such as 'votes:1' may have, and none within it."
+        )
+    if vote.op != ">=" or vote.value not in range(1, len(vote.tests) + 1):
+        raise ValueError(
+            f"'{vote.source}' takes '>=' with a whole number from 1 to {len(vote.tests)}, "
+            f"not '{vote.op}' with {vote.value!r}."
+        )
+
+
+def format_of(terms: Terms) -> int:
+    """The first format of our JSON files that holds these terms."""
+    return VOTE_FORMAT if any(predicate.tests for term in terms for predicate in term) else 1
 
 
 def freeze(terms: Terms, scorers: Sequence[Scorer], recipe: Recipe) -> Rule:
     """`scorers` are those that the terms test. A rule over columns needs only its own."""
     if not scorers:
-        recipe = recipe.narrowed({predicate.name for term in terms for predicate in term})
+        recipe = recipe.narrowed({predicate.name for predicate in plain_predicates(terms)})
     stored = StoredRule(
-        format=max([recipe.format, *(scorer.family.stored_format for scorer in scorers)]),
+        format=max([recipe.format, format_of(terms), *(scorer.family.stored_format for scorer in scorers)]),
         text=formula(terms),
         terms=[[StoredPredicate.describing(predicate) for predicate in term] for term in terms],
         scorers=[StoredScorer.describing(scorer) for scorer in scorers],

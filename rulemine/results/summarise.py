@@ -9,7 +9,7 @@ from rulemine.ensemble.overlap_count import count_by_overlap
 from rulemine.kinds.contract import Listing
 from rulemine.notes import Note
 from rulemine.results.job import Job
-from rulemine.results.rule import StoredPredicate
+from rulemine.results.rule import StoredPredicate, format_of
 from rulemine.results.summary import Figure, NullSummary, PlanSummary, Positives, RuleSummary, Summary, Targets, Verdict
 from rulemine.rules.conclusion import Conclusion, Planned
 from rulemine.rules.predicate import formula
@@ -43,7 +43,7 @@ def summarise(job: Job, outcome: Outcome, listing: Listing, notes: Sequence[Note
         )
     limits = spec.rule
     return Summary(
-        format=1,
+        format=format_of(listing.terms),
         verdict=verdict,
         kind=spec.data.kind,
         objects=objects,

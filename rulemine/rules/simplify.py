@@ -2,18 +2,22 @@
 
 sympy's `simplify_logic` is exponential in the predicates and knows nothing of nested thresholds. So sympy's SAT
 solver is asked, for each predicate and conjunction in turn, whether the rule could differ without it. A rule has no
-negations, so these questions are settled by propagation alone and cannot hang.
+negations, so propagation settles most of these questions. A small vote enters them as its expansion, and a large one
+as a whole.
 """
 
 from dataclasses import replace
 from itertools import combinations, permutations
+from math import comb
 
-from rulemine.rules.predicate import Predicate, Terms
+from rulemine.rules.predicate import Predicate, Terms, plain_predicates
+
+_LARGEST_EXPANSION = 70  # conjunctions, as of 4 out of 8; sympy takes a second to read a few hundred
 
 
 def simplify(terms: Terms) -> list[list[Predicate]]:
     rule = [list(dict.fromkeys(term)) for term in terms]
-    predicates = [predicate for term in rule for predicate in term]
+    predicates = list(plain_predicates(rule))
     if len({predicate.source for predicate in predicates}) == len(predicates):
         return rule  # nothing can imply anything, and sympy is slow to import
     rule = _without_redundancy(rule)
@@ -21,11 +25,24 @@ def simplify(terms: Terms) -> list[list[Predicate]]:
     return rule if merged is None else simplify(merged)
 
 
+def expansion(vote: Predicate) -> list[list[Predicate]]:
+    """The disjunction that "at least k of these" is short for: every conjunction of k of its tests."""
+    return [list(tests) for tests in combinations(vote.tests, int(vote.value))]
+
+
 def _without_redundancy(rule: list[list[Predicate]]) -> list[list[Predicate]]:
     from sympy import And, Implies, Not, Or, Symbol, satisfiable
 
-    symbols = {p: Symbol(f"p{i}") for i, p in enumerate(dict.fromkeys(p for term in rule for p in term))}
+    outer = [predicate for term in rule for predicate in term]
+    small_votes = [p for p in outer if p.tests and comb(len(p.tests), int(p.value)) <= _LARGEST_EXPANSION]
+    named = dict.fromkeys([*outer, *plain_predicates([small_votes])])
+    symbols = {predicate: Symbol(f"p{i}") for i, predicate in enumerate(named)}
     facts = [Implies(symbols[a], symbols[b]) for a, b in permutations(symbols, 2) if a.implies(b)]
+    for vote in small_votes:
+        facts += [Implies(And(*map(symbols.get, tests)), symbols[vote]) for tests in expansion(vote)]
+        # If k of N tests hold, then among any N - k + 1 of them one does.
+        others = combinations(vote.tests, len(vote.tests) - int(vote.value) + 1)
+        facts += [Implies(symbols[vote], Or(*map(symbols.get, tests))) for tests in others]
 
     def covered(term: list[Predicate], by: list[list[Predicate]]) -> bool:
         escapes = [Or(*(Not(symbols[p]) for p in other)) for other in by]
@@ -45,7 +62,10 @@ def _merge_categories(rule: list[list[Predicate]]) -> list[list[Predicate]] | No
     """Join the first two conjunctions that differ only in the categories of one column."""
     for (i, first), (j, second) in combinations(enumerate(rule), 2):
         mine, theirs = [p for p in first if p not in second], [p for p in second if p not in first]
-        if len(mine) == len(theirs) == 1 and mine[0].op == theirs[0].op == "in" and mine[0].source == theirs[0].source:
-            joined = replace(mine[0], value=tuple(dict.fromkeys(mine[0].value + theirs[0].value)))
-            return [*rule[:i], [joined if p == mine[0] else p for p in first], *rule[i + 1 : j], *rule[j + 1 :]]
+        if len(mine) != 1 or len(theirs) != 1:
+            continue
+        (own,), (other,) = mine, theirs
+        if own.op == other.op == "in" and own.source == other.source:
+            joined = replace(own, value=tuple(dict.fromkeys(own.value + other.value)))
+            return [*rule[:i], [joined if p == own else p for p in first], *rule[i + 1 : j], *rule[j + 1 :]]
     return None

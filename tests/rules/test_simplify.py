@@ -1,11 +1,13 @@
 from itertools import product
 
 import numpy as np
+import pytest
+import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulemine.rules.predicate import Predicate, term_masks
-from rulemine.rules.simplify import simplify
+from rulemine.rules.simplify import expansion, simplify
 
 # Every case that predicates with the cuts 1, 2 and 3 can tell apart.
 NUMBERS = [np.nan, *np.arange(0.5, 4, 0.5)]
@@ -69,3 +71,33 @@ def test_the_longest_rule_that_a_spec_allows_is_simplified():
     needed = [[at_least(f"s{t}", 1), at_least(f"s{t + 1}", 2)] for t in range(20)]
     implied = [[at_least(f"s{t}", 3), at_least(f"s{t + 1}", 4), at_least(f"u{t}", 1)] for t in range(20)]
     assert simplify([*implied, *needed]) == needed
+
+
+TESTS = (at_least("x", 1), at_least("y", 2), Predicate("z", "<=", 2), at_least("x", 3))
+
+
+def vote(needed, tests=TESTS, number=1):
+    return Predicate(f"votes:{number}", ">=", needed, tests=tests)
+
+
+@pytest.mark.parametrize("needed", range(1, 5))
+def test_a_vote_is_its_expansion(needed):
+    np.testing.assert_array_equal(selected([[vote(needed)]]), selected(expansion(vote(needed))))
+    symbols = dict(zip(TESTS, sympy.symbols("a:d"), strict=True))
+    written_out = sympy.Or(*(sympy.And(*map(symbols.get, term)) for term in expansion(vote(needed))))
+    counted = sympy.SOPform(
+        list(symbols.values()), [list(case) for case in product((0, 1), repeat=4) if sum(case) >= needed]
+    )
+    assert not sympy.satisfiable(sympy.Xor(written_out, counted))
+
+
+@settings(max_examples=30)
+@given(rules(st.one_of(predicates, st.builds(vote, st.integers(1, 4)))))
+def test_a_rule_with_votes_selects_the_same_when_simplified(terms):
+    np.testing.assert_array_equal(selected(simplify(terms)), selected(terms))
+
+
+def test_what_a_vote_covers_is_left_out():
+    assert simplify([[vote(2)], [TESTS[1], TESTS[2]]]) == [[vote(2)]]
+    assert simplify([[vote(4), TESTS[1]]]) == [[vote(4)]]
+    assert simplify([[vote(2)], [vote(3, number=2)]]) == [[vote(2)]]
