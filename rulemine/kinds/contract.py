@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Literal, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -66,6 +66,8 @@ class Setup:
     default_pool: Sequence[Block]
     steps: Sequence[str] = ()  # what the recipe does, a sentence each
     notes: Sequence[Note] = ()
+    # What verdicts teach: which "rows" are of interest, by their checkable columns, or only the scorers' "weights".
+    feedback: Literal["rows", "weights"] = "weights"
     inputs: Mapping[str, str] = field(default_factory=dict)  # further files read, to their SHA-256
 
 
@@ -92,6 +94,8 @@ class Portrait:
     appended: Mapping[str, np.ndarray] = field(default_factory=dict)  # and at its end
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # further CSV files, by name
     reasons: Reasons | None = None  # the kind's own, in place of those that the rule gives
+    # From the positions of some objects to their raw values, for worksheets; by default a table's columns.
+    values: Callable[[np.ndarray], Mapping[str, np.ndarray]] | None = None
     entities: np.ndarray | None = None  # whom each object belongs to, where a worksheet should spread over them
     notes: Sequence[Note] = ()
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import SerializeAsAny
+from pydantic import Field, SerializeAsAny
 
 from rulemine.io.stored import Stored
 from rulemine.kinds.picture import Picture
@@ -79,6 +79,32 @@ class FindingDetails(Stored):
     grid: list[GridCell]
 
 
+class Tally(Stored):
+    reviewed: int
+    confirmed: int
+
+
+class Round(Tally):
+    file: str
+
+
+class LineReview(Tally):
+    precision: Figure[float] | None  # where enough of the random verdicts fall on this line
+
+
+class ReviewDetails(Stored):
+    rounds: list[Round]  # one for each file, in the spec's order
+    overall: Tally
+    on_list: Tally
+    at_random: Tally  # drawn at random from this list. They alone measure the precision, and taught nothing
+    lines: list[LineReview]
+    learnt: Literal["rule", "ranking", "weights", "nothing"]  # what the other verdicts changed; "rule" is both
+    # Where the confirmed objects rank without any verdict, and with them; in ascending order.
+    ranks_before: list[int]
+    ranks_after: list[int]
+    guiding: int  # the verdicts that were not drawn at random
+
+
 class Details(Stored):
     format: int
     spec: str
@@ -98,4 +124,6 @@ class Details(Stored):
     portrait: SerializeAsAny[Picture]  # of the kind's own model
     notes: list[Note]  # the warnings of result.json
     reasons: list[Note]  # of the rows of scorers.csv
+    review: ReviewDetails | None = None
+    files: list[str] = Field(default=[])  # further JSON files in the folder
     tables: dict[str, list[str]]  # further CSV files in the folder, each with its columns of text

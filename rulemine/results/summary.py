@@ -7,7 +7,7 @@ from rulemine.results.rule import StoredPredicate
 from rulemine.rules.conclusion import Basis
 from rulemine.spec.section import KindName
 
-FORMAT = 1  # the newest that can be read
+FORMAT = 2  # the newest that can be read; only votes and the basis `labels` need it
 
 Verdict = Literal["targets_met", "best_effort", "no_signal"]
 N = TypeVar("N")
@@ -41,7 +41,7 @@ class RuleSummary(Stored):
     size: int
     basis: Basis
     precision: Figure[float]
-    recall: Figure[float]
+    recall: Figure[float] | None  # verdicts on the list cannot say what it misses
 
 
 class Targets(Stored):

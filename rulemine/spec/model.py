@@ -61,12 +61,19 @@ class RuleSpec(Section):
     max_size: int | None = Field(
         default=None, ge=1, description="A review budget in objects; replaces the recall target."
     )
+    max_per_entity: int | None = Field(default=None, ge=1, description="The most rows of one entity on a worksheet.")
     predicates: Literal["scorers", "columns"] | None = Field(
         default=None, description="What the rule may test; by default scorers for conditions, else columns."
     )
     resamples: int = Field(
         default=30, ge=0, le=1000, description="Resamplings behind each object's stability; 0 skips it."
     )
+
+
+class ReviewSpec(Section):
+    """Verdicts that the run learns from."""
+
+    files: list[str] = Field(default=[], description="Filled worksheets or known cases, with columns id and positive.")
 
 
 class ReportSpec(Section):
@@ -92,6 +99,7 @@ class Spec(Section):
     null: NullSpec = NullSpec()
     selection: SelectionSpec = SelectionSpec()
     rule: RuleSpec = RuleSpec()
+    review: ReviewSpec | None = None
     report: ReportSpec = ReportSpec()
 
     @model_validator(mode="after")
