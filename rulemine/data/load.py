@@ -61,6 +61,16 @@ def read_data(
     return grid
 
 
+def own_sheet(grid: Grid) -> Grid:
+    """What stands for the sample sheet when the spec names neither one nor the conditions."""
+    if grid.sheet is None:
+        raise RulemineError(
+            f"{grid.label} does not say which condition each sample has. "
+            "In [data], give either 'samples' (a sample sheet) or 'conditions' (names or globs)."
+        )
+    return grid.sheet
+
+
 def identify(spec: DataSpec, grid: Grid, account: Account, not_ids: Collection[str] = ()) -> Objects:
     """Find the ids, which are in none of the columns `not_ids` unless the spec says so, and drop rows."""
     account.understood |= grid.understood

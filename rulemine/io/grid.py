@@ -40,6 +40,7 @@ class Grid:
     understood: dict[str, str] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     sha256: str = ""
+    sheet: "Grid | None" = None  # what the file itself says of its samples: a row for each, named in `row_names`
 
     def __len__(self) -> int:
         return len(self.lines)

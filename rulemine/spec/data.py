@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from rulemine.spec.layout import LayoutKeys
 from rulemine.spec.scores import ScoreKeys
 from rulemine.spec.section import Cell, FileFormat, KindName, Pair, Patterns, Section
 
@@ -39,10 +40,11 @@ _KINDS_OF_KEY = {
     **dict.fromkeys(["columns", "exclude"], ("table", "scores")),
     **dict.fromkeys(["suspect", "levels", "categorical", "derived"], ("table",)),
     **dict.fromkeys(ScoreKeys.model_fields, ("scores",)),
+    **dict.fromkeys(LayoutKeys.model_fields, ("conditions",)),
 }
 
 
-class DataSpec(ScoreKeys, FileFormat):
+class DataSpec(LayoutKeys, ScoreKeys, FileFormat):
     """The data, and what its columns mean."""
 
     kind: KindName = Field(description="What a row is: measured under conditions, a row of features, or scored.")
@@ -79,9 +81,9 @@ class DataSpec(ScoreKeys, FileFormat):
         for key in self.keys_of_other_kinds():
             if getattr(self, key) != type(self).model_fields[key].default:
                 raise ValueError(f"'{key}' applies to kind {' or '.join(_KINDS_OF_KEY[key])}, not {self.kind}")
-        if self.kind == "conditions" and (self.samples is None) == (self.conditions is None):
+        if self.kind == "conditions" and self.samples is not None and self.conditions is not None:
             raise ValueError("give either 'samples' (a sample sheet) or 'conditions' (names or globs), and only one")
-        if self.blocks is not None and self.samples is not None:
+        if self.blocks is not None and self.conditions is None:
             raise ValueError("'blocks' goes with 'conditions'; give a sample sheet a 'block' column instead")
         if self.files and self.path is not None:
             raise ValueError("give either 'path' or 'files', not both")

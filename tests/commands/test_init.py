@@ -19,7 +19,7 @@ def start(write, tmp_path, monkeypatch):
     def start(content, edit=lambda text: text, kind=None):
         monkeypatch.chdir(tmp_path)
         (tmp_path / "specs").mkdir(exist_ok=True)
-        text = edit(starter_spec(Path(write(content, "my 'data' é.csv").name), kind))
+        text = edit(starter_spec([Path(write(content, "my 'data' é.csv").name)], kind))
         spec, folder = load_spec(write(text, "specs/spec.toml"))
         return load_dataset(spec, folder)
 
@@ -69,4 +69,4 @@ def test_an_ambiguous_file_gets_its_keys_marked_as_guesses(start, write, csv):
     content = csv(";", **{"15": ["1,234", "2,345"], "60": [1, 2]})
     spec = start(content).spec
     assert (spec.header_row, spec.decimal) == (1, ",")
-    assert starter_spec(write(content)).count("# Check this guess.") == 2
+    assert starter_spec([write(content)]).count("# Check this guess.") == 2

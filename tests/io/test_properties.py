@@ -84,7 +84,7 @@ def test_any_file_and_keys_give_a_dataset_or_our_error(read, cells, content, key
 @given(files)
 def test_init_gives_a_spec_that_fits_the_file_or_our_error(write, content):
     try:
-        text = starter_spec(write(content), "table")
+        text = starter_spec([write(content)], "table")
     except RulemineError:
         return
     spec, folder = load_spec(write(text, "spec.toml"))

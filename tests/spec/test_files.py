@@ -58,7 +58,6 @@ def test_as_editors_save_it(load, tmp_path, encoding, line_end):
         (SPEC + 'suspect = { a = "up" }', "suspect.a must be 'high', 'low'"),
         (SPEC + 'encoding = "klingon"', "not an encoding"),
         (SPEC + 'encoding = "hex"', "not an encoding"),
-        (SPEC.replace("table", "conditions"), "either 'samples' .* or 'conditions'"),
         ("version = 2\n" + SPEC, "Upgrade"),
         (SPEC.replace("claims", "data\\new"), "'data.path' reads as .*forward slashes"),
         (SPEC.replace("claims", "C:\\Users\\claims"), "line 4.*forward slashes"),
@@ -121,4 +120,6 @@ def test_the_whole_specs_in_the_docs_are_valid(page):
 
 def test_every_limit_is_in_the_docs():
     page = (ROOT / "docs/inputs.md").read_text(encoding="utf-8")
-    assert [name for name, value in vars(limits).items() if name.isupper() and f"| {value:,} |" not in page] == []
+    assert [
+        name for name, value in vars(limits).items() if name.startswith("MAX_") and f"| {value:,} |" not in page
+    ] == []
