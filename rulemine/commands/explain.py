@@ -6,7 +6,9 @@ import pandas as pd
 from rulemine.commands.messages import warn
 from rulemine.errors import RulemineError, suggest
 from rulemine.io.spreadsheet import unguard
-from rulemine.report.wording import ALMOST_ALL, Words, counted, fold, joined, number, percent
+from rulemine.report.kinds.lookup import words_for
+from rulemine.report.wording import ALMOST_ALL, joined, number, percent
+from rulemine.report.words import Words
 from rulemine.results.record import Record
 from rulemine.rules.predicate import Predicate, number_text
 
@@ -15,7 +17,7 @@ _MOST_SCORERS = 5
 
 def explain(result: Record, id: str) -> str:
     warn(result.edits)
-    words, ranking = Words(result), result.ranking
+    words, ranking = words_for(result), result.ranking
     found = next((hits for name in (id, unguard(id)) if len(hits := np.flatnonzero(ranking["id"] == name))), None)
     if found is None:
         dropped = " Rows left out by `drop` are not in the result." * bool(result.summary.dropped)
@@ -36,7 +38,7 @@ def explain(result: Record, id: str) -> str:
             lines.append(f"  {'yes' if _holds(predicate, row) else 'no ':3}  {words.test(predicate)}")
             lines.append(f"       {_evidence(words, predicate, row)}")
     for title, items in {
-        "Measured": _measured(words, row),
+        "Measured": words.measured(row),
         "Ranked": _ranked(words, row),
         "Trust": _trust(words, row),
     }.items():
@@ -80,21 +82,6 @@ def _place(words: Words, source: str, value: float) -> str:
     scores = words.result.ranking[source]
     first, last = (scores > value).sum() + 1, (scores >= value).sum()
     return f"at place {first:,}" if first == last else f"at places {first:,} to {last:,} (a tie)"
-
-
-def _measured(words: Words, row: pd.Series) -> list[str]:
-    lines = []
-    for place, condition in enumerate(words.portrait.get("conditions", [])):
-        name = condition["name"]
-        text = f"{name}: mean {number(row[f'mean:{name}'])}, with a value in {row[f'present:{name}']} of "
-        text += counted(condition["samples"], "sample")
-        change = row.get(f"log2_change:{name}", row.get("log2_change", np.nan))
-        if place and not pd.isna(change):
-            size = fold(abs(change))
-            text += f"; log2 change from {words.conditions[0]} {change:+.3g}"
-            text += f" ({size} {'up' if change > 0 else 'down'})" if size else ""
-        lines.append(text)
-    return lines
 
 
 def _ranked(words: Words, row: pd.Series) -> list[str]:

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from rulemine.limits import NOTICEABLE_WIDENING
-from rulemine.report.wording import ALMOST_ALL, Words, counted, joined, percent
+from rulemine.report.wording import ALMOST_ALL, joined, percent
+from rulemine.report.words import Words
+from rulemine.results.summary import Figure
 
 
 def verdict_words(words: Words) -> str:
     if not words.rule:
-        nothing = "nothing beyond the background" if _broad(words) else "nothing beyond chance"
-        return "a signal, but no reliable rule" if words.details["stands_out"] else nothing
+        return "a signal, but no reliable rule" if words.details.stands_out else words.nothing().verdict
     if words.of_ranking:
         return "a description only, not shown to beat chance"
     missed = joined([{"precision": "less sure", "recall": "less complete"}[name] for name in missed_targets(words)])
@@ -24,7 +24,7 @@ def missed_targets(words: Words) -> dict[str, str]:
         return {}
     missed = {}
     for name in ("precision", "recall"):
-        reached, target = (words.rule[name] or {}).get("estimate"), words.summary["targets"][name]
+        reached, target = getattr(words.rule, name).estimate, getattr(words.summary.targets, name)
         if reached is not None and target is not None and reached < target:
             shown = f"{100 * reached:.4g}%" if target - reached < 0.01 else percent(reached)
             missed[name] = f"{shown}, against a target of {100 * target:g}%"
@@ -33,55 +33,27 @@ def missed_targets(words: Words) -> dict[str, str]:
 
 def headline(words: Words) -> str:
     """What was found, in how many of how many."""
-    objects = words.count(words.summary["objects"])
+    objects = words.count(words.summary.objects)
     if not words.rule:
-        if words.details["stands_out"]:
+        if words.details.stands_out:
             return f"Something in the {objects} goes beyond chance, but no reliable rule was found to pick it out."
-        if words.conditions:
-            background = "the variation that affects them all" if _broad(words) else "chance"
-            return f"Among {objects}, no difference between {words.between} stands out from {background}."
-        return f"Among {objects}, no group stands out from chance."
-    size = words.rule["size"]
+        return words.nothing().headline
+    size = words.rule.size
     found, s = f"{size:,} of {objects}", "s" * (size == 1)
     if words.of_ranking:
-        top = "most unusual" if words.kind == "table" else "best-ranked"
-        return f"{found} fit{s} a rule that describes the {top} ones; it is not shown to beat chance."
-    if words.conditions:
-        return f"{found} stand{s} out as different between {words.between}."
-    if words.kind == "scores":
-        return f"{found} stand{s} out in the scores more than chance explains."
-    return f"{found} fit{s} a pattern that is more common than chance explains."
+        return f"{found} fit{s} a rule that describes the {words.best} ones; it is not shown to beat chance."
+    return f"{found} {words.found(size)}."
 
 
 def next_step(words: Words) -> str:
-    if not words.rule and words.details["stands_out"]:
+    if not words.rule and words.details.stands_out:
         return "Take the order in ranking.csv only as a hint of where to look."
-    if not words.rule and _broad(words):
-        return "That variation may be a batch effect or many small real changes, so ranking.csv is at most a hint."
     if not words.rule:
-        return "Do not act on the ranking: it is still written to ranking.csv, but means little."
-    where = f"ranking.csv marks {'it' if words.rule['size'] == 1 else 'them'} with in_rule = 1"
+        return words.nothing().next_step
+    where = f"ranking.csv marks {'it' if words.rule.size == 1 else 'them'} with in_rule = 1"
     if words.of_ranking:
         return f"Use the list only to choose what to look at first; {where}."
-    return f"{'Follow up' if words.conditions else 'Review'} the list from the top; {where}."
-
-
-def compared(words: Words) -> str:
-    objects, portrait = words.count(words.summary["objects"]), words.portrait
-    if words.conditions:
-        groups = portrait["conditions"]
-        sizes = [group["samples"] for group in groups]
-        each = joined([f"{group['samples']} of {group['name']}" for group in groups])
-        if len(groups) > 3:
-            span = str(sizes[0]) if len(set(sizes)) == 1 else f"{min(sizes)} to {max(sizes)}"
-            each = f"{span} in each of {len(groups)} conditions"
-        blocks = f", in {counted(portrait['blocks'], 'block')} (pairs or batches)" if portrait["blocks"] else ""
-        return f"{objects} in {sum(sizes):,} samples: {each}{blocks}. Changes are relative to {words.conditions[0]}."
-    columns = sum(portrait["types"].values())
-    if words.kind == "scores":
-        names = joined([column["name"] for column in portrait["columns"]])
-        return f"{objects}, each with {counted(columns, 'ready-made score')}{f': {names}' if columns <= 6 else ''}."
-    return f"{objects}, compared with each other on {counted(columns, 'column')} and ranked by how unusual they are."
+    return f"{words.action} the list from the top; {where}."
 
 
 def share(words: Words, value: float | None) -> str:
@@ -91,82 +63,70 @@ def share(words: Words, value: float | None) -> str:
 
 def interval(words: Words, name: str) -> str:
     """The rule's precision or recall, with its range."""
-    figure = words.rule[name]
-    if not figure or figure["estimate"] is None:
+    figure = getattr(words.rule, name)
+    if not figure or figure.estimate is None:
         return "unknown"
-    known = None not in (figure["low"], figure["high"]) and figure["low"] != figure["high"]
-    span = f" ({percent(figure['low'])} to {percent(figure['high'])})" if known else ""
-    return share(words, figure["estimate"]) + span
-
-
-def chance(words: Words) -> str:
-    """What the result is measured against."""
-    widened = ", allowing for the variation that affects all rows" * (words.summary["null"]["widening"] > 1)
-    return {
-        "permutation": f"what the same analysis finds after the samples’ conditions are shuffled{widened}",
-        "copula": "what turns up in made-up data that imitates the columns and the overall links between them, but "
-        "hides no group",
-        "shuffle": "what the data gives after each column is shuffled on its own",
-        "supplied": "what the same tools gave on the supplied data with nothing to find",
-    }[words.summary["null"]["method"]]
+    known = None not in (figure.low, figure.high) and figure.low != figure.high
+    span = f" ({percent(figure.low)} to {percent(figure.high)})" if known else ""
+    return share(words, figure.estimate) + span
 
 
 def measures(words: Words) -> tuple[str, str]:
     """What precision and recall are shares of; each completes "90% ..."."""
     if words.of_ranking:
         return "of the list is in the top of the ranking", "of that top are on the list"
-    if words.conditions:
-        return "of the list is probably real", "of the detectable differences are on the list"
-    return "of the list is beyond chance", f"of the {words.many} beyond chance are on the list"
+    return words.measures()
 
 
 def trust(words: Words) -> list[dict[str, Any]]:
     """Precision, then recall: each as a figure, what it is a share of, and the same in counts."""
-    if not words.rule:
+    if not words.rule or not words.details.finding:
         return []
-    rule, finding, size = words.rule, words.details["finding"], words.rule["size"]
-    false, positives = finding["false"], words.summary["positives"]
-    hits = size - round(false["estimate"])
+    rule, finding, size = words.rule, words.details.finding, words.rule.size
+    false, positives = finding.false, words.summary.positives
+    hits = size - round(false.estimate)
     if words.of_ranking:
-        top = round(finding["sought"])
+        top = round(finding.sought)
         texts = [
             f"The top is the {words.count(top)} ranked best. It holds {hits:,} of the {size:,} on the list.",
             f"The list leaves out {top - hits:,} of those {top:,}. How many are truly of interest is unknown.",
         ]
     else:
-        texts = [f"Chance alone would give {_about(false['estimate'])} of these {size:,}{_span(false)}."]
-        if positives["estimate"] is None:
+        texts = [f"Chance alone would give {_about(false.estimate)} of these {size:,}{_span(false)}."]
+        if positives.estimate is None:
             texts.append("The data cannot say how many the list misses.")
         else:
-            misses = positives["estimate"] - hits
+            misses = positives.estimate - hits
             texts.append(
-                f"There are about {positives['estimate']:,} in all{_span(positives)}, so the list "
+                f"There are about {positives.estimate:,} in all{_span(positives)}, so the list "
                 + (f"probably misses about {misses:,}." if misses > 0 else "may miss none.")
             )
     return [
-        {"name": name, "figure": figure, "range": span.strip("()"), "label": label, "text": text, "shares": rule[name]}
+        {
+            "name": name,
+            "figure": figure,
+            "range": span.strip("()"),
+            "label": label,
+            "text": text,
+            "shares": getattr(rule, name).content(),
+        }
         for name, label, text in zip(("precision", "recall"), measures(words), texts, strict=True)
         for figure, _, span in [interval(words, name).partition(" ")]
     ]
-
-
-def _broad(words: Words) -> bool:
-    """Whether the conditions differ noticeably even in the rows that change least."""
-    return words.summary["null"]["widening"] > NOTICEABLE_WIDENING
 
 
 def _about(count: float) -> str:
     return f"about {round(count):,}" if count >= 1 else "fewer than one"
 
 
-def _span(figure: dict[str, Any]) -> str:
-    known = None not in (figure["low"], figure["high"]) and round(figure["low"]) != round(figure["high"])
-    return f" ({round(figure['low']):,} to {round(figure['high']):,})" if known else ""
+def _span(figure: Figure[Any]) -> str:
+    known = None not in (figure.low, figure.high) and round(figure.low) != round(figure.high)
+    return f" ({round(figure.low):,} to {round(figure.high):,})" if known else ""
 
 
 def figures(words: Words) -> str:
     """Precision and recall on one line, with what they are measured against."""
     both = f"precision {interval(words, 'precision')}, recall {interval(words, 'recall')}"
-    if words.of_ranking:
-        return f"Against the top {words.count(words.details['finding']['sought'])} of the ranking: {both}."
+    if words.of_ranking and words.details.finding:
+        return f"Against the top {words.count(words.details.finding.sought)} of the ranking: {both}."
     return f"Estimated against chance: {both}; the ranges are 90% intervals."

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from rulemine.report.figures import cuts, evidence
-from rulemine.report.wording import Words
+from rulemine.report.words import Words
 
 _DESCRIBED = 12  # the heaviest scorers; the lighter ones are grouped like the dropped
 _GRID = 4  # the orders and the numbers of conjunctions that are shown, besides the plan's own
@@ -16,8 +16,8 @@ def method(words: Words) -> dict[str, Any]:
     scorers = words.result.scorers.assign(reason=pd.Series(words.result.details.reasons))
     scorers = scorers.sort_values("weight", ascending=False, kind="stable")
     kept, dropped = scorers[scorers["selected"] == 1], scorers[scorers["selected"] == 0]
-    pairs, ranked = words.details["overlap"]["pairs"], kept["name"].tolist()
-    drawable = [pair["names"] for pair in pairs if set(pair["names"]) <= set(ranked)]
+    pairs, ranked = words.details.overlap.pairs, kept["name"].tolist()
+    drawable = [list(pair.names) for pair in pairs if set(pair.names) <= set(ranked)]
     unlike = min(drawable, key=lambda names: max(map(ranked.index, names)), default=ranked[:2])  # the heaviest pair
     return {
         "pool": len(scorers),
@@ -32,8 +32,8 @@ def method(words: Words) -> dict[str, Any]:
         "overlaps": [evidence.overlap(pair) for pair in pairs],
         "ranks": cuts.rank_plot(words, unlike) if len(unlike) == 2 else None,
         "matrix": evidence.overcorrelation(words),
-        "grid": _grid(words) if words.rule and words.summary["plan"] else None,
-        "spec": _compact(words.details["spec"]),
+        "grid": _grid(words) if words.rule and words.summary.plan else None,
+        "spec": _compact(words.details.spec),
     }
 
 
@@ -52,10 +52,12 @@ def _by_reason(scorers: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def _grid(words: Words) -> dict[str, Any]:
-    plan = words.summary["plan"]
-    cells = {(cell["theory"]["order"], cell["theory"]["terms"]): cell for cell in words.details["finding"]["grid"]}
-    orders = sorted({k for k, _ in cells if k <= _GRID or k == plan["order"]})
-    terms = sorted({n for _, n in cells if n <= _GRID or n == plan["terms"]})
+    plan, finding = words.summary.plan, words.details.finding
+    assert plan
+    assert finding
+    cells = {(cell.theory.order, cell.theory.terms): cell.content() for cell in finding.grid}
+    orders = sorted({k for k, _ in cells if k <= _GRID or k == plan.order})
+    terms = sorted({n for _, n in cells if n <= _GRID or n == plan.terms})
     return {"terms": terms, "rows": [{"order": k, "cells": [cells[k, n] for n in terms]} for k in orders]}
 
 

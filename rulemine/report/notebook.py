@@ -3,14 +3,15 @@
 from html import escape
 
 from rulemine.report import advice, claims
-from rulemine.report.wording import Words, counted
+from rulemine.report.kinds.lookup import words_for
+from rulemine.report.wording import counted
 from rulemine.results.record import Record
 
 _ROWS = 10
 
 
 def notebook_html(result: Record) -> str:
-    words = Words(result)
+    words = words_for(result)
     parts = [_tag("h4", result.spec.title)] if result.spec.title else []
     parts += [
         f"<p>{_tag('b', claims.headline(words))}</p>",
@@ -18,8 +19,8 @@ def notebook_html(result: Record) -> str:
     ]
     if words.rule:
         lines = (
-            _tag("li", f"{words.line(term)}: {words.count(counts['size'])}")
-            for term, counts in zip(words.terms, words.details["terms"], strict=True)
+            _tag("li", f"{words.line(term)}: {words.count(counts.size)}")
+            for term, counts in zip(words.terms, words.details.terms, strict=True)
         )
         parts += [f"<ol>{''.join(lines)}</ol>", _tag("p", claims.figures(words))]
     notes = [*advice.shortfall(words), *advice.limits(words), *result.summary.warnings]

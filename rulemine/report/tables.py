@@ -2,31 +2,19 @@
 
 import json
 import math
-import re
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from rulemine.report.wording import ALMOST_ALL, Words, clipped, number, percent
+from rulemine.report.pieces import Column, Table
+from rulemine.report.wording import ALMOST_ALL, clipped, number, percent
+from rulemine.report.words import Words
 
 _SEARCHABLE_ROWS, _SEARCHABLE_BYTES = 25_000, 2_500_000
 _LONGEST_CELL = 200
 _PAGE_WIDTH = 118  # in average characters
-
-
-@dataclass(frozen=True)
-class Column:
-    title: str
-    values: pd.Series
-    form: Literal["text", "number", "share"] = "number"
-
-    @property
-    def parts(self) -> list[str]:
-        """The title, cut where it may wrap: after a space or an underscore, and before a capital inside a word."""
-        return re.split(r"(?<=[_ ])|(?<=[a-z])(?=[A-Z])", self.title)
 
 
 def listed_first(words: Words) -> pd.DataFrame:
@@ -43,15 +31,7 @@ def names(words: Words, rows: pd.DataFrame) -> list[str]:
 
 def top_table(words: Words, rows: pd.DataFrame, longest: int) -> dict[str, Any]:
     """The raw values of a few of the portrayed objects, in the columns that fit across a page."""
-    columns = _identity(words, rows, 1)
-    room = 5 if words.annotations else 9 if words.conditions else 6
-    if words.conditions:
-        fitting = (_PAGE_WIDTH - 20) // _room(max(5, *map(len, words.conditions)))
-        columns += _measured(words, rows, min(room, max(3, fitting)))
-    else:
-        for column in words.portrait["columns"][:room]:
-            values = pd.Series(column["top"][: len(rows)], dtype=object)
-            columns.append(Column(column["name"], values, "text" if "levels" in column else "number"))
+    columns = [*_identity(words, rows, 1), *words.top_columns(rows)]
     if len(words.terms) > 1:
         columns.append(Column("Lines", rows["terms"].str.replace(";", ", "), "text"))
     return _as_text(columns, longest)
@@ -80,13 +60,7 @@ def _listed(words: Words, rows: pd.DataFrame, *, wide: bool) -> list[Column]:
             # A confidence is an estimate, so it never reads as certain.
             columns.append(Column(name.capitalize(), rows[name].clip(upper=most), "share"))
     room = 12 if wide else 3 if words.annotations else 4
-    if words.conditions:
-        change_only = words.annotations and "log2_change" in rows and not wide  # the names need the room
-        return columns + _measured(words, rows, 0 if change_only else room)
-    for name in [name for name in rows.columns if name.startswith("column:")][:room]:
-        text = name in words.details["text_columns"]
-        columns.append(Column(name.removeprefix("column:"), rows[name], "text" if text else "number"))
-    return [*columns, Column("Overall score", rows["score"])]
+    return columns + words.columns(rows)[:room]
 
 
 def _identity(words: Words, rows: pd.DataFrame, annotations: int) -> list[Column]:
@@ -94,11 +68,8 @@ def _identity(words: Words, rows: pd.DataFrame, annotations: int) -> list[Column
     return [Column("Rank", rows["rank"]), Column(words.one.capitalize(), rows["id"], "text"), *own]
 
 
-def _measured(words: Words, rows: pd.DataFrame, room: int) -> list[Column]:
-    """The means of as many conditions as there is room for, from the first to the last."""
-    shown = np.unique(np.linspace(0, len(words.conditions) - 1, room).round().astype(int))
-    columns = [Column(f"Mean {words.conditions[i]}", rows[f"mean:{words.conditions[i]}"]) for i in shown]
-    return columns + ([Column("log2 change", rows["log2_change"])] if "log2_change" in rows else [])
+def small_table(table: Table) -> dict[str, Any]:
+    return _as_text(list(table.columns), _LONGEST_CELL) | {"title": table.title}
 
 
 def _as_text(columns: list[Column], longest: int) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from rulemine.results.record import Record
-from rulemine.rules.predicate import Predicate, number_text
 
 ALMOST_ALL = 0.999  # the most that an estimated share is shown as
 
@@ -64,76 +63,13 @@ def capital(text: str) -> str:
 
 
 class Words:
-    """One result's objects and rule in the reader's terms: a conjunction is a line, and a predicate a test."""
+    """What `evaluate` reads."""
 
     def __init__(self, result: Record) -> None:
-        self.result = result
-        self.summary, self.details = result.summary.model_dump(mode="json"), result.details.model_dump(mode="json")
-        self.kind, self.rule = result.summary.kind, self.summary["rule"]
-        self.one, self.many = result.spec.report.noun or _NOUNS[self.kind]
-        self.terms = result.terms
-        self.portrait = self.details["portrait"]
-        self.conditions = [condition["name"] for condition in self.portrait.get("conditions", [])]
+        self.summary = result.summary.model_dump(mode="json")
+        self.rule = self.summary["rule"]
+        self.one, self.many = result.spec.report.noun or _NOUNS[result.summary.kind]
         self.of_ranking = bool(self.rule) and self.rule["basis"] == "ranking"
 
     def count(self, count: float) -> str:
         return counted(count, self.one, self.many)
-
-    @property
-    def between(self) -> str:
-        return joined(self.conditions) if len(self.conditions) <= 3 else f"the {len(self.conditions)} conditions"
-
-    @property
-    def annotations(self) -> dict[str, str]:
-        """Each annotation's name, to its column in the ranking."""
-        ranking = self.result.ranking
-        own = [name for name in self.details["text_columns"] if name not in ("id", "terms")]
-        found = {name.removeprefix("annotation:"): name for name in own if not name.startswith("column:")}
-        return {name: column for name, column in found.items() if column in ranking}
-
-    def line(self, term: Sequence[Predicate]) -> str:
-        return ", and ".join(map(self.test, term))
-
-    def test(self, predicate: Predicate) -> str:
-        if predicate.source.startswith("scorer:"):
-            return self._scorer_test(predicate)
-        name, value = self.quantity(predicate), predicate.value
-        if predicate.op == "missing":
-            return f"{name} is not recorded"
-        if predicate.op == "in":
-            return f"{name} is {joined([f'“{level}”' for level in value], 'or')}"
-        rising = predicate.op == ">="
-        size = fold(value if rising else -value) if self.conditions else ""
-        change = f" (a {'rise' if rising else 'fall'} of at least {size})" if size else ""
-        return f"{name} is at {'least' if rising else 'most'} {number_text(value)}{change}"
-
-    def quantity(self, predicate: Predicate) -> str:
-        """What a column predicate tests."""
-        if not self.conditions:
-            return predicate.name
-        return f"the log2 change from {self.conditions[0]} to {predicate.name.partition(':')[2] or self.conditions[1]}"
-
-    def description(self, scorer: str) -> str:
-        """Completes "the genes that ..."."""
-        return self.details["descriptions"].get(scorer, "score highest")
-
-    def _scorer_test(self, predicate: Predicate) -> str:
-        among = f"among the {predicate.top:,} {self.many}" if predicate.top > 1 else f"first among the {self.many}"
-        text = f"{among} that {self.description(predicate.name)}"
-        if predicate.name.partition("(")[0] == "mean_diff" and "opposite" not in predicate.name and predicate.value > 0:
-            text += f" (at least {fold(predicate.value) or number_text(predicate.value)})"
-        return text
-
-    def changes(self, line: int) -> str:
-        """How far the objects of a line moved, for measurements under conditions."""
-        if not self.conditions:
-            return ""
-        changes, (_, other, *more) = self.portrait["changes"][line], self.conditions
-        parts = [] if more else [f"Higher in {other}: {changes['up']:,}; lower: {changes['down']:,}."]
-        if gaps := changes["unmeasured"]:
-            parts.append(f"With values in one condition only: {gaps:,}.")
-        if least := fold(changes["least"] or 0):
-            typical, where = fold(changes["typical"]), " from their lowest condition to their highest" * bool(more)
-            half = f", and half of them at least {typical}" if typical not in ("", least) else ""
-            parts.append(f"{'The others' if gaps else 'All'} change at least {least}{where}{half}.")
-        return " ".join(parts)

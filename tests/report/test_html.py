@@ -9,7 +9,7 @@ import pytest
 
 from rulemine import Result
 from rulemine.report import advice, tables
-from rulemine.report.wording import Words
+from rulemine.report.kinds.lookup import words_for
 from tests.planted import claims, genes
 from tests.report.pages import MARKUP, counts, html_of, page_of, result_of, with_summary
 
@@ -108,7 +108,6 @@ def test_markup_stays_text():
 
 def test_a_table_report_says_what_precision_does_not_mean():
     text = page_of("claims").one("#summary").text
-    assert "only means “not explained by chance”" in text
     assert "nothing shows that these rows are fraud" in text
     assert "no more frequent than chance predicts stays invisible" in text
     assert all(sentence in text for sentence in result_of("claims")._record.details.left_out)
@@ -124,7 +123,7 @@ def test_a_description_of_the_ranking_claims_nothing_about_chance():
 def test_a_very_uncertain_precision_gets_a_warning():
     result = result_of("genes")
     rule = result.summary["rule"] | {"precision": {"estimate": 0.95, "low": 0.2, "high": 1.0}}
-    doubtful = Words(with_summary(result, rule=rule)._record)
+    doubtful = words_for(with_summary(result, rule=rule)._record)
     assert "may be as low as 20%" in advice.warnings(doubtful)[0]
     assert "may be as low as" not in page_of("genes").text
 
@@ -152,7 +151,7 @@ def test_the_selection_method_is_named(name, method):
 def test_a_long_ranking_is_cut_to_size_and_keeps_the_list():
     result = result_of("genes")
     ranking = pd.concat([result.ranking] * 100, ignore_index=True).assign(symbol="é" * 500)
-    words = Words(
+    words = words_for(
         replace(result._record, ranking=ranking.assign(in_rule=(ranking.index >= len(ranking) - 50).astype(int)))
     )
     table = tables.object_table(words, tables.listed_first(words), 5)

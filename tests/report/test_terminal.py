@@ -2,8 +2,9 @@ import re
 
 import pytest
 
+from rulemine.report.kinds.lookup import words_for
 from rulemine.report.terminal import summary_text
-from rulemine.report.wording import Words, clipped, fold, number, percent
+from rulemine.report.wording import clipped, fold, number, percent
 from rulemine.rules.predicate import Predicate
 from tests.planted import KINDS, noise, result_of
 
@@ -27,7 +28,7 @@ def test_without_a_rule_the_summary_warns_off_the_ranking():
 def test_the_stated_fold_changes_hold_for_the_ranking():
     result = result_of("genes")
     changes = result.ranking["log2_change"][result.ranking["terms"].str.split(";").str[0] == "1"]
-    text = Words(result._record).changes(0)
+    text = words_for(result._record).remark(0)
     least, half = map(float, re.findall(r"([\d.]+)-fold", text))
     assert text.startswith(f"Higher in b: {(changes > 0).sum()}; lower: {(changes < 0).sum()}.")
     assert least <= 2 ** changes.abs().min() < least + 0.1
@@ -48,7 +49,7 @@ def test_the_stated_fold_changes_hold_for_the_ranking():
     ],
 )
 def test_a_predicate_reads_as_a_sentence(name, predicate, sentence):
-    assert Words(result_of(name)._record).test(predicate) == sentence
+    assert words_for(result_of(name)._record).test(predicate) == sentence
 
 
 def test_rounding_never_overstates():

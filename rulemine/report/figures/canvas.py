@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
@@ -16,6 +15,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
+from rulemine.kinds.picture import Map
+from rulemine.report.pieces import Figure
 from rulemine.report.wording import clipped
 
 # From Okabe and Ito's palette, which people with any common colour blindness can tell apart.
@@ -53,15 +54,6 @@ _STYLE: dict[Any, Any] = {
     **{f"{axis}tick.{key}": value for axis in "xy" for key, value in [("labelsize", 7), ("major.size", 0)]},
     **{f"{axis}tick.labelcolor": MUTED for axis in "xy"},
 }
-
-
-@dataclass(frozen=True)
-class Figure:
-    title: str
-    caption: str  # how to read it
-    source: str  # a data: address
-    wide: bool
-    subtitle: str
 
 
 @contextmanager
@@ -182,3 +174,8 @@ def heat(axes: Axes, values: np.ndarray, reach: float, name: str) -> None:
     scale.set_label(name)
     scale.locator = MaxNLocator(4, symmetric=True)
     scale.ax.spines[:].set_visible(False)
+
+
+def map_axes(found: Map) -> tuple[str, str]:
+    first, second = found.explained
+    return f"Main direction ({first:.0%} of the variation)", f"Second direction ({second:.0%})"

@@ -7,8 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from rulemine.report.figures import canvas
-from rulemine.report.figures.canvas import Figure, dots, finish, label, legend, plot
-from rulemine.report.wording import Words, number
+from rulemine.report.figures.canvas import dots, finish, label, legend, plot
+from rulemine.report.pieces import Figure
+from rulemine.report.wording import number
+from rulemine.report.words import Words
 from rulemine.rules.predicate import Predicate
 
 _DOTS = 20_000  # the most that are drawn of each colour
@@ -30,9 +32,9 @@ def line_plot(words: Words, place: int, met: np.ndarray) -> Figure:
     """A conjunction's two most selective tests; a lone test is set against the change, or else the overall rank."""
     ranking, term = words.result.ranking, words.terms[place]
     scales = [_tested(words, predicate, met, f"test {'AB'[i]}") for i, predicate in enumerate(term[:2])]
-    measured = "log2_change" in ranking and ranking["log2_change"][met].notna().all()
-    if len(scales) == 1 and measured and term[0].source != "column:log2_change":
-        scales.append(_Scale(f"log2 change to {words.conditions[1]}", ranking["log2_change"].to_numpy(float)))
+    other = words.companion()
+    if len(scales) == 1 and other and other.source != term[0].source and other.values[met].notna().all():
+        scales.append(_Scale(other.title, other.values.to_numpy(float)))
     elif len(scales) == 1:
         scales.append(_Scale("Place in the overall ranking", ranking["rank"].to_numpy(float), ranked=True))
     x, y = sorted(scales, key=lambda scale: bool(scale.levels))  # names read better on the vertical axis

@@ -1,26 +1,25 @@
 """Pictures of the evidence: longer and shorter lists, and how the scorers agree."""
 
-from typing import Any
-
 import numpy as np
 
 from rulemine.report.claims import measures
 from rulemine.report.figures import canvas
-from rulemine.report.figures.canvas import Figure, dots, finish, label, legend, plot
-from rulemine.report.wording import Words
+from rulemine.report.figures.canvas import dots, finish, label, legend, plot
+from rulemine.report.pieces import Figure
+from rulemine.report.words import Words
+from rulemine.results.details import Lengths, OverlapPair
+from rulemine.results.summary import RuleSummary
 
 
-def tradeoff(words: Words) -> Figure:
-    curve, size = words.details["finding"]["tradeoff"], words.rule["size"]
+def tradeoff(words: Words, rule: RuleSummary, curve: Lengths) -> Figure:
+    size = rule.size
     axes, handles = plot(f"{words.many.capitalize()} on the list (log scale)", "Share"), []
     for name, colour, dashes in (("precision", canvas.BLUE, "-"), ("recall", canvas.ORANGE, (0, (4, 1.5)))):
-        handles += axes.plot(curve["size"], np.array(curve[name], float), color=colour, linestyle=dashes)
-        if (estimate := (words.rule[name] or {}).get("estimate")) is not None:
+        handles += axes.plot(curve.size, np.array(getattr(curve, name), float), color=colour, linestyle=dashes)
+        if (estimate := getattr(rule, name).estimate) is not None:
             dots(axes, [size], [estimate], colour, 6.5, markeredgewidth=1, markeredgecolor="white", zorder=4)
     handles.append(axes.axvline(size, color=canvas.INK, linewidth=0.7))
-    canvas.log_axis(
-        axes, "x", min(size, max(curve["size"][0], size / 30)), max(size, min(curve["size"][-1], size * 30))
-    )
+    canvas.log_axis(axes, "x", min(size, max(curve.size[0], size / 30)), max(size, min(curve.size[-1], size * 30)))
     axes.set_ylim(0, 1.04)
     axes.grid(axis="y")
     canvas.percent_axis(axes.yaxis)
@@ -33,13 +32,13 @@ def tradeoff(words: Words) -> Figure:
     return finish(axes, "What a longer list gains and costs", caption)
 
 
-def overlap(pair: dict[str, Any]) -> Figure:
+def overlap(pair: OverlapPair) -> Figure:
     """Figures 2 and 3 of "Unsupervised one class identification ..."."""
-    tops, axes = pair["tops"], plot("Length n of both top lists (log scale)", "Share in both lists")
-    band = axes.fill_between(tops, pair["null_low"], pair["null_high"], color=canvas.ORANGE, alpha=0.25, linewidth=0)
-    (null,) = axes.plot(tops, pair["null"], color=canvas.ORANGE, linewidth=1.1)
-    (unrelated,) = axes.plot(tops, pair["unrelated"], color=canvas.MUTED, linewidth=1, dashes=(1, 1.5))
-    (observed,) = axes.plot(tops, pair["observed"], color=canvas.BLUE, linewidth=1.9)
+    tops, axes = pair.tops, plot("Length n of both top lists (log scale)", "Share in both lists")
+    band = axes.fill_between(tops, pair.null_low, pair.null_high, color=canvas.ORANGE, alpha=0.25, linewidth=0)
+    (null,) = axes.plot(tops, pair.null, color=canvas.ORANGE, linewidth=1.1)
+    (unrelated,) = axes.plot(tops, pair.unrelated, color=canvas.MUTED, linewidth=1, dashes=(1, 1.5))
+    (observed,) = axes.plot(tops, pair.observed, color=canvas.BLUE, linewidth=1.9)
     canvas.log_axis(axes, "x", tops[0], tops[-1])
     axes.set_ylim(0, 1.04)
     axes.grid(axis="y")
@@ -49,15 +48,15 @@ def overlap(pair: dict[str, Any]) -> Figure:
         "Where the blue line is above the band (90% of the null samples), the two scorers agree more than they do "
         "when there is nothing to find. The dotted line is the hypergeometric mean."
     )
-    return finish(axes, "Overlap of two scorers’ top lists", caption, " and ".join(pair["names"]))
+    return finish(axes, "Overlap of two scorers’ top lists", caption, " and ".join(pair.names))
 
 
 def overcorrelation(words: Words) -> Figure | None:
-    matrix, scorers = words.details["overcorrelation"], words.result.scorers
-    values, count = np.array(matrix["values"], float), len(matrix["names"])
+    matrix, scorers = words.details.overcorrelation, words.result.scorers
+    values, count = np.array(matrix.values, float), len(matrix.names)
     if count < 2:
         return None
-    names = [f"{label(name, 52)} · {i}" for i, name in enumerate(matrix["names"], 1)]
+    names = [f"{label(name, 52)} · {i}" for i, name in enumerate(matrix.names, 1)]
     left, side = canvas.margin(names), max(1.6, 0.135 * count)
     right = max(0.75, canvas.FULL - left - 1.35 * side)
     axes = plot("Scorer, by its number", "Scorer", size=(canvas.FULL, side + 0.46), left=left, right=right, top=0.06)

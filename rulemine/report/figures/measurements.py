@@ -6,8 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from rulemine.report.figures import canvas
-from rulemine.report.figures.canvas import Figure, dots, finish, label, legend, plot
-from rulemine.report.wording import Words
+from rulemine.report.figures.canvas import dots, finish, label, legend, map_axes, plot
+from rulemine.report.kinds.conditions import ConditionsWords
+from rulemine.report.pieces import Figure
 
 _TOP = 10
 _COLOURED = 3  # the most conditions that can share a row of dots
@@ -16,8 +17,8 @@ _SLANTED: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anc
 _UNITS = {"log": "Value in the data file", "counts": "Count", "intensity": "Intensity"}
 
 
-def top_values(words: Words, names: list[str]) -> Figure:
-    values, labels = np.array(words.portrait["values"][:_TOP], float), np.array(words.portrait["labels"])
+def top_values(words: ConditionsWords, names: list[str]) -> Figure:
+    values, labels = np.array(words.picture.values[:_TOP], float), np.array(words.picture.labels)
     scale = words.result.spec.data.values
     unit = _UNITS[scale] + " + 1" * (scale == "counts") + " (log scale)" * (scale != "log")
     values = values + (scale == "counts")
@@ -32,7 +33,7 @@ def top_values(words: Words, names: list[str]) -> Figure:
     return finish(axes, f"The top {words.count(len(values))}, as measured", caption + _picked(words) + _sampled(words))
 
 
-def _rows_of_dots(words: Words, names: list[str], values: np.ndarray, labels: np.ndarray, unit: str) -> Axes:
+def _rows_of_dots(words: ConditionsWords, names: list[str], values: np.ndarray, labels: np.ndarray, unit: str) -> Axes:
     names, count = [label(name, 19) for name in names], len(words.conditions)
     axes = plot(unit, words.one.capitalize(), size=(canvas.HALF, 2.15), left=canvas.margin(names), top=0.2)
     handles, size = [], 3.6 if len(labels) <= 16 else 2.6
@@ -47,7 +48,7 @@ def _rows_of_dots(words: Words, names: list[str], values: np.ndarray, labels: np
     return axes
 
 
-def _lines(words: Words, values: np.ndarray, labels: np.ndarray, unit: str) -> Axes:
+def _lines(words: ConditionsWords, values: np.ndarray, labels: np.ndarray, unit: str) -> Axes:
     axes = plot("Condition", unit, size=(canvas.HALF, 2.15), bottom=0.66, top=0.06)
     member = labels == np.arange(len(words.conditions))[:, None]
     with np.errstate(invalid="ignore"):
@@ -60,8 +61,8 @@ def _lines(words: Words, values: np.ndarray, labels: np.ndarray, unit: str) -> A
     return axes
 
 
-def heat_map(words: Words, names: list[str]) -> Figure:
-    values, labels = np.array(words.portrait["heat"], float), np.array(words.portrait["labels"])
+def heat_map(words: ConditionsWords, names: list[str]) -> Figure:
+    values, labels = np.array(words.picture.heat, float), np.array(words.picture.labels)
     names, present = [label(name, 34) for name in names], np.unique(labels)
     named = present[:: -(-len(present) // _NAMED)]
     slanted = len(named) > 4
@@ -86,10 +87,10 @@ def heat_map(words: Words, names: list[str]) -> Figure:
     )
 
 
-def sample_map(words: Words) -> Figure | None:
-    if not (found := words.portrait["map"]):
+def sample_map(words: ConditionsWords) -> Figure | None:
+    if not (found := words.picture.map):
         return None
-    (x, y), labels, count = np.array(found["places"]), np.array(words.portrait["labels"]), len(words.conditions)
+    (x, y), labels, count = np.array(found.places), np.array(words.picture.labels), len(words.conditions)
     axes = plot(*map_axes(found), right=1.0 if 4 < count <= _NAMED else 0.14)
     handles = [
         dots(axes, x[labels == place], y[labels == place], colour, 5, marker=marker, alpha=0.85)
@@ -103,25 +104,20 @@ def sample_map(words: Words) -> Figure | None:
         np.argmax([np.hypot(*(v[i] - np.median(v[labels == own]) for v in (x, y))) for i, own in enumerate(labels)])
     )
     side = "right" if x[far] > (x.min() + x.max()) / 2 else "left"
-    name = label(words.portrait["samples"][far], 20)
+    name = label(words.picture.samples[far], 20)
     axes.annotate(name, (x[far], y[far]), (0, 4), textcoords="offset points", ha=side, fontsize=6.5)
     caption = (
-        f"Each mark is one sample, placed by the {words.count(found['features'])} that vary most, so that alike "
+        f"Each mark is one sample, placed by the {words.count(found.features)} that vary most, so that alike "
         "samples lie close (principal components). The named one lies farthest from its own condition. A sample "
         "far from all others, or among another condition’s, is worth checking."
     )
     return finish(axes, "Map of the samples", caption + _sampled(words))
 
 
-def map_axes(found: dict[str, Any]) -> tuple[str, str]:
-    first, second = found["explained"]
-    return f"Main direction ({first:.0%} of the variation)", f"Second direction ({second:.0%})"
-
-
-def _picked(words: Words) -> str:
+def _picked(words: ConditionsWords) -> str:
     return "" if words.rule else " These were picked as the best, so they would seem to differ even in pure noise."
 
 
-def _sampled(words: Words) -> str:
-    shown, total = len(words.portrait["samples"]), sum(group["samples"] for group in words.portrait["conditions"])
+def _sampled(words: ConditionsWords) -> str:
+    shown, total = len(words.picture.samples), sum(group.samples for group in words.picture.conditions)
     return f" {shown} of the {total:,} samples are drawn." if shown < total else ""

@@ -1,0 +1,1 @@
+"""Each kind of data in its own words, columns and figures."""

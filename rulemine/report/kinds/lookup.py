@@ -1,0 +1,16 @@
+"""The one place where the report asks for the kind."""
+
+from rulemine.report.kinds.conditions import ConditionsWords
+from rulemine.report.kinds.ledger import LedgerWords
+from rulemine.report.kinds.scores import ScoresWords
+from rulemine.report.kinds.table import TableWords
+from rulemine.report.words import Words
+from rulemine.results.record import Record
+
+_BY_KIND: dict[str, type[Words]] = {"conditions": ConditionsWords, "table": TableWords, "scores": ScoresWords}
+
+
+def words_for(result: Record) -> Words:
+    if result.spec.ledger is not None:
+        return LedgerWords(result)
+    return _BY_KIND[result.summary.kind](result)

@@ -1,0 +1,156 @@
+"""One result in its reader's terms. Each kind of data completes this class, so nothing else asks for the kind."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+import pandas as pd
+
+from rulemine.kinds.picture import Picture
+from rulemine.report.pieces import Block, Column, Figures, Nothing, Part
+from rulemine.report.wording import counted, fold, joined
+from rulemine.results.record import Record
+from rulemine.rules.predicate import Predicate, number_text
+
+_CHANCE = {
+    "permutation": "what the same analysis finds after the samples’ conditions are shuffled",
+    "copula": "what turns up in made-up data that imitates the columns and the overall links between them, but "
+    "hides no group",
+    "shuffle": "what the data gives after each column is shuffled on its own",
+    "supplied": "what the same tools gave on the supplied data with nothing to find",
+}
+
+
+class Words(ABC):
+    """A conjunction is a line here, a predicate a test, and the objects that meet the rule are the list."""
+
+    nouns = ("row", "rows")  # unless the spec gives its own
+    best = "best-ranked"  # the objects at the top
+    action = "Review"  # what to do with the list
+    shows_shares = True  # False where a percentage on page 1 would be taken for the share of frauds or faults
+    picture: Picture
+
+    def __init__(self, result: Record) -> None:
+        self.result, self.summary, self.details = result, result.summary, result.details
+        self.rule, self.terms, self.picture = result.summary.rule, result.terms, result.details.portrait
+        self.one, self.many = result.spec.report.noun or self.nouns
+        self.basis = self.rule.basis if self.rule else None
+        self.of_ranking = self.basis == "ranking"
+
+    def count(self, count: float) -> str:
+        return counted(count, self.one, self.many)
+
+    @property
+    def annotations(self) -> dict[str, str]:
+        """Each annotation's name, to its column in the ranking."""
+        patterns = self.result.spec.data.annotations
+        # A name that the run needs for a column of its own gets a prefix, and comes later.
+        columns = {column.removeprefix("annotation:"): column for column in self.details.text_columns}
+        return {
+            name: column
+            for name, column in columns.items()
+            if any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns)
+            and not column.startswith("column:")
+            and column not in ("id", "terms")
+        }
+
+    # Page 1
+
+    @abstractmethod
+    def found(self, size: int) -> str:
+        """Completes "85 of 3,051 genes ...", without a full stop."""
+
+    def nothing(self) -> Nothing:
+        return Nothing(
+            "nothing beyond chance",
+            f"Among {self.count(self.summary.objects)}, no group stands out from chance.",
+            "Do not act on the ranking: it is still written to ranking.csv, but means little.",
+        )
+
+    @abstractmethod
+    def compared(self) -> str:
+        """What the data holds, in a sentence or two."""
+
+    def chance(self) -> str:
+        """Completes "Chance is ..."."""
+        return _CHANCE[self.summary.null.method]
+
+    def measures(self) -> tuple[str, str]:
+        """What precision and recall against chance are shares of; each completes "90% ..."."""
+        return "of the list is beyond chance", f"of the {self.many} beyond chance are on the list"
+
+    def highlights(self) -> list[str]:
+        """A sentence or two more under the headline, such as the money on the list."""
+        return []
+
+    @abstractmethod
+    def limits(self) -> list[str]:
+        """What the result, with or without a rule, does not mean."""
+
+    @abstractmethod
+    def advice(self) -> list[str]:
+        """For the analyst: what else to try, with or without a rule, when the targets are missed."""
+
+    # The rule
+
+    def line(self, term: Sequence[Predicate]) -> str:
+        return ", and ".join(map(self.test, term))
+
+    def test(self, predicate: Predicate) -> str:
+        if predicate.source.startswith("scorer:"):
+            return self._scorer_test(predicate)
+        name = self.quantity(predicate)
+        if predicate.op == "missing":
+            return f"{name} is not recorded"
+        if predicate.op == "in":
+            return f"{name} is {joined([f'“{level}”' for level in predicate.value], 'or')}"
+        return f"{name} is at {'least' if predicate.op == '>=' else 'most'} {number_text(predicate.value)}"
+
+    def quantity(self, predicate: Predicate) -> str:
+        """What a column predicate tests."""
+        return predicate.name
+
+    def description(self, scorer: str) -> str:
+        """Completes "the genes that ..."."""
+        return self.details.descriptions.get(scorer, "score highest")
+
+    def remark(self, line: int) -> str:
+        """What else to say of the objects that meet a line, counted from 0."""
+        return ""
+
+    def companion(self) -> Column | None:
+        """A figure of every object, to plot a lone test against. Without one the rank serves."""
+        return None
+
+    def measured(self, row: pd.Series) -> list[str]:
+        """Lines for `explain` on one row of the ranking."""
+        return []
+
+    # Tables and pictures
+
+    @abstractmethod
+    def top_columns(self, rows: pd.DataFrame) -> list[Column]:
+        """Raw values for page 1, beside rank and name. `rows` are the first of `picture.top`."""
+
+    @abstractmethod
+    def columns(self, rows: pd.DataFrame) -> list[Column]:
+        """Raw values of any rows of the ranking, for the table of objects; the most needed first."""
+
+    @abstractmethod
+    def figures(self, names: list[str]) -> Figures:
+        """`names` are those of `picture.top`. Import the drawing modules inside: matplotlib is slow to load."""
+
+    @abstractmethod
+    def about_data(self) -> list[Block]:
+        """For the part "The data", beside the map."""
+
+    def parts(self) -> list[Part]:
+        """Sections of this kind's own, which follow the table of objects."""
+        return []
+
+    def _scorer_test(self, predicate: Predicate) -> str:
+        among = f"among the {predicate.top:,} {self.many}" if predicate.top > 1 else f"first among the {self.many}"
+        text = f"{among} that {self.description(predicate.name)}"
+        if predicate.name.partition("(")[0] == "mean_diff" and "opposite" not in predicate.name and predicate.value > 0:
+            text += f" (at least {fold(predicate.value) or number_text(predicate.value)})"
+        return text
