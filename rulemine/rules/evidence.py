@@ -6,7 +6,7 @@ A predicate is a source (a scorer or a column) and the level that it must reach;
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -15,7 +15,15 @@ from rulemine.ensemble.levels import RUNGS
 
 Term = dict[int, int]  # source to level
 
-_MOST_REMEMBERED = 50_000  # scans of one source
+_MOST_REMEMBERED = 50_000  # scans of one source, which take 100 MB
+_MOST_BITSET_BYTES = 2e8  # of the predicates that are remembered
+
+
+class Count(NamedTuple):
+    """A rule's objects, and how many of them are expected to be false."""
+
+    size: int
+    false: float
 
 
 @kernel
@@ -67,10 +75,11 @@ class Objects:
 
     def predicate(self, source: int, level: int) -> np.ndarray:
         if (source, level) not in self._predicates:
-            if len(self._predicates) * self.counted.nbytes > 2e8:
+            if len(self._predicates) * self.counted.nbytes > _MOST_BITSET_BYTES:
                 self._predicates.clear()
-            bits = self._predicates[source, level] = to_bits(self.levels[source] >= level)
-            return bits
+            bits = to_bits(self.levels[source] >= level)
+            self._predicates[source, level] = bits
+            return bits  # another thread may have cleared the store again
         return self._predicates[source, level]
 
     def term(self, term: Term) -> np.ndarray:
@@ -131,15 +140,16 @@ class Evidence:
     def sources(self) -> int:
         return len(self.data.levels)
 
-    def count(self, terms: Sequence[Term]) -> tuple[int, float]:
-        """The rule's size, and the false objects expected in it."""
-        return self.data.count(terms), max(self.weight * self.chance.count(terms), self._doubted(terms))
+    def count(self, terms: Sequence[Term]) -> Count:
+        return Count(self.data.count(terms), max(self.weight * self.chance.count(terms), self._doubted(terms)))
 
     def scan(self, term: Term, others: Sequence[Term], sources: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """`[source, level]`: the objects that the term with this predicate adds to the others, and the false ones."""
         false = self.weight * self.chance.scan(term, others, sources)
         if self.doubted is not None:
-            before = self.weight * self.chance.count(others), self._doubted(others)
-            false = np.maximum(before[0] + false, before[1] + self.doubted.scan(term, others, sources)) - max(before)
+            chance_before, doubted_before = self.weight * self.chance.count(others), self._doubted(others)
+            in_all = np.maximum(chance_before + false, doubted_before + self.doubted.scan(term, others, sources))
+            false = in_all - max(chance_before, doubted_before)
         return self.data.scan(term, others, sources), false
 
     def false_by_sample(self, terms: Sequence[Term]) -> np.ndarray:

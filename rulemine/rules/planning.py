@@ -8,8 +8,9 @@ from rulemine.rules.evidence import Evidence, Term
 from rulemine.spec.model import RuleSpec
 from rulemine.stats.theory import Plan, evaluate, smallest_plan
 
-_LEAST_SEPARATION = 0.5  # true rate less false rate, relative to the best source's
-_GRID_ORDER, _GRID_TERMS = 4, 3
+_LEAST_SEPARATION = 0.5  # true rate less false rate, relative to the best source's; weaker ones would mask it
+_GRID_ORDER, _GRID_TERMS = 4, 3  # the plans that a report compares: up to the default rule's twelve predicates
+_LEAST_TRUE_RATE = 1e-6  # the theory divides by it
 
 
 @dataclass(frozen=True)
@@ -39,28 +40,47 @@ class Theory:
 def theorise(evidence: Evidence, positives: float, limits: RuleSpec) -> Theory:
     objects = evidence.data.levels.shape[1]
     positives = float(np.clip(positives, 1, objects - 1))
-    size, chance = (counts[:, 1:] for counts in evidence.scan({}, [], range(evidence.sources)))
-    false_rate, true_rate = np.minimum(chance / (objects - positives), 1), np.clip((size - chance) / positives, 1e-6, 1)
-    separation = true_rate - false_rate
-    best, cut = separation.max(1), separation.argmax(1)
-    order = np.argsort(-best, kind="stable")[: limits.max_predicates].tolist()
-    useful = [s for s in order if best[s] >= _LEAST_SEPARATION * best.max()] or order[:1]
-    rates = [Rates(s, int(cut[s]) + 1, float(false_rate[s, cut[s]]), float(1 - true_rate[s, cut[s]])) for s in useful]
+    rates = _useful_rates(evidence, positives, limits.max_predicates)
     alpha = (objects - positives) / positives
-    eps_x, eps_y = np.mean([(r.eps_x, r.eps_y) for r in rates], axis=0).tolist()
-    shape = {"max_order": limits.max_order, "max_terms": limits.max_terms, "scorers": len(rates)}
-    plan = smallest_plan(alpha, eps_x, eps_y, limits.precision, limits.recall, **shape)
+    eps_x, eps_y = float(np.mean([r.eps_x for r in rates])), float(np.mean([r.eps_y for r in rates]))
+    plan = smallest_plan(
+        alpha,
+        eps_x,
+        eps_y,
+        limits.precision,
+        limits.recall,
+        max_order=limits.max_order,
+        max_terms=limits.max_terms,
+        scorers=len(rates),
+    )
 
-    def measured(k: int, n: int) -> Plan | None:
-        if k * n > len(rates):
+    def measured(order: int, terms: int) -> Plan | None:
+        if order * terms > len(rates):
             return None
-        selected, false = evidence.count(_terms(rates, k, n))
+        selected, false = evidence.count(_terms(rates, order, terms))
         real = max(selected - false, 0)
-        return Plan(k, n, real / max(selected, 1), min(real / positives, 1))
+        return Plan(order, terms, real / max(selected, 1), min(real / positives, 1))
 
-    orders, terms = range(1, max(_GRID_ORDER, plan.order) + 1), range(1, max(_GRID_TERMS, plan.terms) + 1)
-    grid = [(evaluate(alpha, eps_x, eps_y, k, n), measured(k, n)) for k in orders for n in terms]
+    grid = [
+        (evaluate(alpha, eps_x, eps_y, order, terms), measured(order, terms))
+        for order in range(1, max(_GRID_ORDER, plan.order) + 1)
+        for terms in range(1, max(_GRID_TERMS, plan.terms) + 1)
+    ]
     return Theory(alpha, eps_x, eps_y, rates, plan, grid)
+
+
+def _useful_rates(evidence: Evidence, positives: float, most: int) -> list[Rates]:
+    """The sources that separate the classes best, best first."""
+    size, chance = evidence.scan({}, [], range(evidence.sources))
+    false_rate = np.minimum(chance / (evidence.data.levels.shape[1] - positives), 1)
+    true_rate = np.clip((size - chance) / positives, _LEAST_TRUE_RATE, 1)
+    separation = (true_rate - false_rate)[:, 1:]  # level 0 is no test
+    best, levels = separation.max(axis=1), separation.argmax(axis=1) + 1
+    order = np.argsort(-best, kind="stable")[:most].tolist()
+    useful = [source for source in order if best[source] >= _LEAST_SEPARATION * best.max()] or order[:1]
+    return [
+        Rates(s, int(levels[s]), float(false_rate[s, levels[s]]), float(1 - true_rate[s, levels[s]])) for s in useful
+    ]
 
 
 def _terms(rates: list[Rates], order: int, terms: int) -> list[Term]:

@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from rulemine.rules.evidence import Evidence, Term
-from rulemine.rules.growth import best_pairs, grow, pair_levels, surprise
+from rulemine.rules.growth import best_pairs, grow, pair_levels, surprise, tightest_best
 from rulemine.spec.model import RuleSpec
 
 _LENGTH_DISCOUNT = 0.98  # a further predicate must improve a rule by 2%
 _OPAQUE_DISCOUNT = 0.98  # and so must one that a reader cannot check
 _PRICE_LADDER = (1, 3, 8)  # cuts tuned at a higher price of a false object get past the precision's constraint
-_SWEEPS = 3
-_MOST_SINGLES = 6
+_SWEEPS = 3  # over a rule's cuts; they seldom move after the second
+_MOST_SINGLES = 6  # tried as conjunctions of their own; tuning each is what a search spends its time on
+_TARGET_BONUS = 10  # times the merit of a rule that meets the recall target, so that no gain in precision outbids it
+_ROUNDING = 1e-9  # a rule exactly at the precision's limit is within it
 
 Merit = Callable[[Any, Any], Any]  # of a rule's size and its false objects
 
@@ -40,9 +42,10 @@ class Goal:
 
     def merit(self, size: Any, false: Any) -> Any:
         """Minus infinity outside the limits. Reaching the recall target outweighs any other gain."""
-        allowed = (false <= (1 - self.precision) * size + 1e-9) & (size <= (self.limits.max_size or np.inf))
+        allowed = (false <= (1 - self.precision) * size + _ROUNDING) & (size <= (self.limits.max_size or np.inf))
         real = np.minimum(size - false, self.positives)
-        return np.where(allowed, (real - self.price * false) * np.where(real >= self.wanted, 10, 1), -np.inf)
+        gain = real - self.price * false
+        return np.where(allowed, np.where(real >= self.wanted, _TARGET_BONUS * gain, gain), -np.inf)
 
 
 def length(terms: Sequence[Term]) -> int:
@@ -61,10 +64,13 @@ class Search:
         rule: list[Term] = []
         while len(rule) < limits.max_terms and length(rule) < limits.max_predicates and not self._complete(rule):
             order = min(limits.max_order, limits.max_predicates - length(rule))
-            seeds = [*best_pairs(self.evidence, rule, levels), *([start] if start and not rule else [])]
             candidates = self._singles(rule)
-            for seed in [candidates[0], *(seed for seed in seeds if len(seed) <= order)]:
-                candidates += grow(self.evidence, seed, rule, order)
+            seeds = [candidates[0], *best_pairs(self.evidence, rule, levels)]
+            if start and not rule:
+                seeds.append(start)
+            for seed in seeds:
+                if len(seed) <= order:
+                    candidates += grow(self.evidence, seed, rule, order)
             best = self._best_addition(rule, candidates)
             if best is None or self._rank(best) <= self._rank(rule):
                 break
@@ -75,9 +81,9 @@ class Search:
         """Tune every cut, then drop each predicate or conjunction that does not earn its place."""
         rule = self.tune(rule, self.goal.merit)
         while length(rule) > 1:
-            shorter = [[*rule[:t], *rule[t + 1 :]] for t in range(len(rule)) if len(rule) > 1]
+            shorter = [_others(rule, t) for t in range(len(rule))] if len(rule) > 1 else []
             shorter += [
-                self.tune([*rule[:t], *rule[t + 1 :], _without(term, source)], self.goal.merit, last_only=True)
+                self.tune([*_others(rule, t), _without(term, source)], self.goal.merit, last_only=True)
                 for t, term in enumerate(rule)
                 for source in term
                 if len(term) > 1
@@ -90,21 +96,25 @@ class Search:
 
     def tune(self, rule: Sequence[Term], merit: Merit, *, last_only: bool = False) -> list[Term]:
         """Move one cut at a time to its best level, until none moves."""
-        rule, moved = list(rule), True
+        rule = list(rule)
+        positions = [len(rule) - 1] if last_only else range(len(rule))
         for _ in range(_SWEEPS):
-            if not moved:
+            before = list(rule)
+            for t in positions:
+                for source in rule[t]:
+                    rule[t] = {**rule[t], source: self._best_level(rule, t, source, merit)}
+            if rule == before or length(rule) == 1:
                 break
-            moved = False
-            for t in range(len(rule) - 1 if last_only else 0, len(rule)):
-                others = [*rule[:t], *rule[t + 1 :]]
-                size, chance = self.evidence.count(others)
-                for source, level in rule[t].items():
-                    added, added_chance = self.evidence.scan(_without(rule[t], source), others, [source])
-                    value = merit(size + added[0], self.goal.false(chance + added_chance[0], length(rule)))
-                    best = len(value) - 1 - int(np.argmax(value[:0:-1]))
-                    if value[best] > value[level] and added[0, best]:
-                        rule[t], moved = {**rule[t], source: best}, length(rule) > 1
         return rule
+
+    def _best_level(self, rule: list[Term], position: int, source: int, merit: Merit) -> int:
+        """The best level of one cut, with all other cuts fixed; the present one unless another is better."""
+        others, level = _others(rule, position), rule[position][source]
+        size, chance = self.evidence.count(others)
+        [added], [added_chance] = self.evidence.scan(_without(rule[position], source), others, [source])
+        value = merit(size + added, self.goal.false(chance + added_chance, length(rule)))
+        best = tightest_best(value)
+        return best if value[best] > value[level] and added[best] else level
 
     def priced(self, price: float) -> Merit:
         """Real objects less `price` times the false ones, without any limit."""
@@ -114,13 +124,15 @@ class Search:
         """The most surprising single predicates, and the best one that a reader can check."""
         gain = surprise(*self.evidence.scan({}, rule, range(self.evidence.sources)))[:, 1:]
         order = np.argsort(-gain.max(1), kind="stable").tolist()
-        sources = [*order[:_MOST_SINGLES], *[source for source in order if self.checkable[source]][:1]]
+        checkable = [source for source in order if self.checkable[source]]
+        sources = order[:_MOST_SINGLES] + checkable[:1]
         return [{source: int(gain[source].argmax()) + 1} for source in dict.fromkeys(sources)]
 
     def _best_addition(self, rule: list[Term], candidates: list[Term]) -> list[Term] | None:
         size, chance = self.evidence.count(rule)
         found = []
-        for term in {frozenset(term): term for term in candidates}.values():
+        one_per_sources = {frozenset(term): term for term in candidates}  # their cuts are tuned anyway
+        for term in one_per_sources.values():
             for step in _PRICE_LADDER:
                 trial = [*rule, term]
                 if len(term) > 1:
@@ -144,6 +156,10 @@ class Search:
         opaque = sum(not self.checkable[source] for term in rule for source in term)
         brevity = 1 / length(rule) if merit > 0 and self._complete(rule) else 0
         return brevity, merit * _LENGTH_DISCOUNT ** length(rule) * _OPAQUE_DISCOUNT**opaque
+
+
+def _others(rule: list[Term], position: int) -> list[Term]:
+    return [*rule[:position], *rule[position + 1 :]]
 
 
 def _without(term: Term, source: int) -> Term:
