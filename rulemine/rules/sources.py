@@ -4,22 +4,58 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rulemine.data.view import View, checkable_columns
+from rulemine.data.view import TableView, View, checkable_columns, evenly
 from rulemine.pool.family import State
 from rulemine.pool.plain import ColumnValue
 from rulemine.pool.scorer import Scorer, score_all
-from rulemine.rules.predicate import Op, Predicate, shortest_between
+from rulemine.rules.predicate import Predicate, shortest_between
 from rulemine.stats.published import published
+
+_RARE_SHARE = 0.02  # of the rows. A commoner category is worth a predicate of its own
+_MOST_RARE = 20  # categories in one predicate, which a reader can still scan
+_ORIGIN_ROWS = 1000  # enough to tell where a column lies
+_FAR_FROM_ZERO = 1000  # typical deviations, at which float32 has four digits left for the differences between values
 
 
 class _ColumnTest(ColumnValue):
-    """A checkable column of any kind of data; with neither a direction nor a category, whether it has a gap."""
+    """A checkable column of any kind of data. The search holds scores in float32, so they count from an origin."""
+
+    def fit(self, view: View, seed: int) -> State:
+        values = super().score(view.shared(checkable_columns), {})
+        values = values[evenly(len(values), _ORIGIN_ROWS)]
+        values = np.sort(values[np.isfinite(values)])
+        if not len(values) or values[0] == values[-1]:
+            return {"origin": 0.0}
+        centre = values[len(values) // 2]
+        deviations = np.sort(np.abs(values[values != centre] / 2 - centre / 2))  # halves cannot overflow
+        far = abs(centre / 2) / _FAR_FROM_ZERO > deviations[len(deviations) // 2]
+        return {"origin": centre if far else 0.0}
 
     def score(self, view: View, state: State) -> np.ndarray:
-        table = view.shared(checkable_columns)
-        if self.settings["direction"] or self.settings["category"]:
-            return super().score(table, state)
-        return np.isnan(table.values[table.names.index(self.settings["column"])]).astype(float)
+        return super().score(view.shared(checkable_columns), state) - state["origin"]
+
+
+class _Gap(ColumnValue):
+    """Whether a column has a gap."""
+
+    def score(self, view: TableView, state: State) -> np.ndarray:
+        return np.isnan(view.values[view.names.index(self.settings["column"])]).astype(float)
+
+
+class _RareCategory(ColumnValue):
+    """How rare a row's category is; no opinion on the common ones."""
+
+    def fit(self, view: TableView, seed: int) -> State:
+        position = view.names.index(self.settings["column"])
+        codes = view.values[position]
+        counts = np.bincount(codes[codes >= 0].astype(int), minlength=len(view.columns[position].levels))
+        at_most_as_common = np.searchsorted(np.sort(counts), counts, side="right")
+        rare = (counts > 0) & (counts <= _RARE_SHARE * view.size) & (at_most_as_common <= _MOST_RARE)
+        return {"rarity": np.where(rare, -counts, np.nan)}
+
+    def score(self, view: TableView, state: State) -> np.ndarray:
+        codes = view.values[view.names.index(self.settings["column"])]
+        return np.where(codes >= 0, state["rarity"][np.nan_to_num(codes).astype(int)], np.nan)
 
 
 @dataclass(frozen=True)
@@ -37,38 +73,56 @@ class Source:
 
     def predicate(self, view: View, inside: np.ndarray) -> Predicate:
         """The test, in raw units, that the objects in the mask meet and no others."""
-        values, settings = self.values(view), self.scorer.family.settings
-        op: Op = "<=" if self.column is not None and settings["direction"] == "down" else ">="
-        if self.column is not None and not (settings["direction"] or settings["category"]):
+        values = self.values(view)
+        if isinstance(self.scorer.family, _Gap):
             found = Predicate(self.label, "missing")
         elif values.dtype == object:
-            table, present = view.shared(checkable_columns), set(values[inside])
-            levels = table.columns[table.names.index(self.column)].levels
-            positions = [i for i, level in enumerate(levels) if level in present]
-            first, last = positions[0], positions[-1]
-            # An ordered column's range includes the levels that this data happens to lack.
-            span = {"up": levels[first:], "down": levels[: last + 1]}.get(settings["direction"], (levels[first],))
-            found = Predicate(self.label, "in", span)
+            found = Predicate(self.label, "in", self._categories(view, set(values[inside])))
+        elif self.column is not None and self.scorer.family.settings["direction"] == "down":
+            found = Predicate(self.label, "<=", 0.0 - _cut(-values, inside))  # never a negative zero
         else:
-            sign = 1 if op == ">=" else -1
-            kept = (sign * values[inside]).min()
-            below = sign * values[sign * values < kept]
-            found = Predicate(
-                self.label, op, sign * float(shortest_between(below.max(), kept) if len(below) else kept) + 0.0
-            )
+            found = Predicate(self.label, ">=", _cut(values, inside))
         return replace(found, top=int(found.holds(values).sum()))
+
+    def _categories(self, view: View, present: set[str]) -> tuple[str, ...]:
+        """An ordered column's range includes the levels that this data happens to lack."""
+        table, settings = view.shared(checkable_columns), self.scorer.family.settings
+        levels = table.columns[table.names.index(settings["column"])].levels
+        positions = [i for i, level in enumerate(levels) if level in present]
+        if settings["direction"] == "up":
+            return levels[positions[0] :]
+        if settings["direction"] == "down":
+            return levels[: positions[-1] + 1]
+        return tuple(levels[i] for i in positions)
+
+
+def _cut(values: np.ndarray, inside: np.ndarray) -> float:
+    """A short number that the values in the mask reach, and no others."""
+    lowest = values[inside].min()
+    below = values[values < lowest]
+    return float(shortest_between(below.max(), lowest) if len(below) else lowest) + 0.0
 
 
 def column_sources(view: View) -> list[Source]:
-    """Each column's sides or categories, as far as `suspect` allows, and its gaps."""
+    """Each column's sides or categories, as far as `suspect` allows; its gaps; and its rare categories together."""
     table = view.shared(checkable_columns)
-    tests = ColumnValue(dict.fromkeys(ColumnValue.options, "")).for_data(table)
-    tests += [
-        {"column": column.name, "direction": "", "category": ""}
-        for column, values in zip(table.columns, table.values, strict=True)
-        if column.suspect is None and table is view and np.isnan(values).any()
-    ]
-    return [Source(Scorer(test["column"], _ColumnTest(test)), test["column"]) for test in tests]
+    every_test = ColumnValue(dict.fromkeys(ColumnValue.options, "")).for_data(table)
+    sources = [_source(_ColumnTest(settings), view) for settings in every_test]
+    if table is not view:  # computed columns, whose gaps are not the user's
+        return sources
+    for column, values in zip(table.columns, table.values, strict=True):
+        settings = {"column": column.name, "direction": "", "category": ""}
+        if column.suspect is None and np.isnan(values).any():
+            sources.append(_source(_Gap(settings), view))
+        if column.suspect is None and column.type == "categorical":
+            rare = _source(_RareCategory(settings), view)
+            if np.isfinite(rare.scorer.state["rarity"]).sum() > 1:
+                sources.append(rare)
+    return sources
+
+
+def _source(test: ColumnValue, view: View) -> Source:
+    return Source(Scorer(test.settings["column"], test).fitted(view, seed=0), test.settings["column"])
 
 
 def scorer_values(scorer: Scorer, view: View) -> np.ndarray:
@@ -78,5 +132,9 @@ def scorer_values(scorer: Scorer, view: View) -> np.ndarray:
 def column_values(name: str, view: View) -> np.ndarray:
     """Numbers, or text with None for a gap and "" for a category that the fitted data did not have."""
     table = view.shared(checkable_columns)
-    values, levels = table.values[table.names.index(name)], table.columns[table.names.index(name)].levels
-    return np.array([*levels, None, ""], object)[np.nan_to_num(values, nan=-2).astype(int)] if levels else values
+    position = table.names.index(name)
+    values, levels = table.values[position], table.columns[position].levels
+    if not levels:
+        return values
+    codes = np.nan_to_num(values, nan=len(levels)).astype(int)
+    return np.array([*levels, None, ""], object)[codes]  # an unknown category has the code -1
