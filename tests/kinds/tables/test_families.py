@@ -8,7 +8,6 @@ from sklearn.covariance import EmpiricalCovariance
 from sklearn.decomposition import PCA
 from sklearn.ensemble import IsolationForest
 from sklearn.neighbors import LocalOutlierFactor, NearestNeighbors
-from sklearn.preprocessing import StandardScaler
 
 from rulemine.data.dataset import Column
 from rulemine.data.view import TableView
@@ -17,13 +16,24 @@ from rulemine.kinds.tables import families as table
 from rulemine.kinds.tables.families.search import nearest
 from rulemine.pool.expand import expand
 from rulemine.pool.scorer import score_all
+from rulemine.stats.axes import principal_axes
 
 RNG = np.random.default_rng(0)
 MIXING = np.eye(5) + RNG.normal(0, 0.5, (5, 5))
 ROWS = RNG.standard_t(8, (400, 5)) @ MIXING * [1, 10, 0.1, 1000, 3] + 7
 NEW = RNG.standard_t(8, (200, 5)) @ MIXING * [1, 10, 0.1, 1000, 3] + 7
-SCALER = StandardScaler().fit(ROWS)
-SCALED, SCALED_NEW = SCALER.transform(ROWS), SCALER.transform(NEW)
+
+
+def standardised(rows):
+    """The documented scale of a number, fitted on ROWS."""
+    centre = np.quantile(ROWS, 0.5, axis=0, method="lower")
+    knee = 4 * np.array([np.quantile(d[d > 0], 0.5, method="lower") for d in np.abs(ROWS - centre).T])
+    fitted_on, bent = np.arcsinh((ROWS - centre) / knee), np.arcsinh((rows - centre) / knee)
+    about_median = (fitted_on**2).sum(0) / (len(ROWS) - 1)
+    return (bent - fitted_on.mean(0)) / np.sqrt(0.9 * fitted_on.var(0) + 0.1 * about_median)
+
+
+SCALED, SCALED_NEW = standardised(ROWS), standardised(NEW)
 RIDGE = 0.03 + 5 / 400
 
 
@@ -105,13 +115,13 @@ def test_pca_residual_matches_scikit_learn():
 @pytest.mark.parametrize("side", ["both", "longer"])
 def test_tail_matches_a_count_of_the_rows_beyond(side):
     below, above = (NEW[:, None] > ROWS).sum(1) + 1, (NEW[:, None] < ROWS).sum(1) + 1
-    extreme = np.minimum(below, above) if side == "both" else np.where(stats.skew(ROWS) > 0, above, below)
+    extreme = np.minimum(below, above) if side == "both" else np.where(stats.skew(SCALED) > 0, above, below)
     assert scores("tail", side=side) == pytest.approx(np.log(401 / extreme).sum(1), abs=0.02)
 
 
 def test_histogram_matches_numpy():
     expected = np.zeros(len(ROWS))
-    for column in ROWS.T:
+    for column in SCALED.T:
         half = np.ptp(column) / 7 / 2
         counts, edges = np.histogram(column, 8, (column.min() - half, column.max() + half))
         expected -= np.log(counts[np.digitize(column, edges) - 1] / len(column))
@@ -129,6 +139,7 @@ def test_isolation_forest_tells_apart_rows_beyond_all_that_it_saw():
     assert np.all(np.diff(scores("isolation_forest", rows)) > 0)
 
 
+OUTLIER_FAMILIES = [family for family in table.FAMILIES if family.name != "suspect"]
 VALUES = {
     "distance": [0, 1, 2, 3, 4, 5],
     "neighbors": [2, 5, 30],
@@ -144,7 +155,7 @@ VALUES = {
 
 
 @pytest.mark.parametrize(
-    ("family", "option"), [(family.name, o) for family in table.FAMILIES for o in [*family.options, "features"]]
+    ("family", "option"), [(family.name, o) for family in OUTLIER_FAMILIES for o in [*family.options, "features"]]
 )
 def test_each_variation_changes_the_ranking(family, option):
     found = score_all(fitted(view(ROWS), family=family, **{option: VALUES[option]}), view(ROWS))
@@ -154,7 +165,7 @@ def test_each_variation_changes_the_ranking(family, option):
 def test_the_default_pool_has_forty_scorers_of_every_family():
     pool = expand([], table.default_pool(view(ROWS)), "table", view(ROWS), 0, family_named)
     assert len(pool) >= 40
-    assert {type(scorer.family) for scorer in pool} == set(table.FAMILIES)
+    assert {type(scorer.family) for scorer in pool} == set(OUTLIER_FAMILIES)
 
 
 def test_trimming_keeps_a_tight_cluster_from_vouching_for_itself():
@@ -192,3 +203,52 @@ def test_a_rare_category_outscores_a_common_one():
 def test_only_unusual_identical_rows_are_warned_of(repeated, warned):
     [scorer] = fitted(view(np.vstack([SCALED, np.full((25, 5), repeated)])), family="knn")
     assert any("25 unusual rows" in note for note in scorer.family.warnings(scorer.state)) == warned
+
+
+def test_a_row_that_is_odd_in_several_columns_outranks_one_that_is_huge_in_one():
+    rng = np.random.default_rng(1)
+    mostly_zero = rng.lognormal(0, 1.5, (2000, 8)) * (rng.random((2000, 8)) < 0.1)
+    rows = np.array([np.full(8, 8.0), [60, 0, 0, 0, 0, 0, 0, 0]])
+    several, one = score_all(fitted(view(mostly_zero), family="centroid"), view(rows))[0]
+    assert several > one
+
+
+@pytest.mark.parametrize(("side", "sign"), [("high", 1), ("low", -1)])
+def test_suspect_matches_a_count_of_the_rows_beyond_and_takes_a_gap_for_the_median(side, sign):
+    rows = np.vstack([ROWS, np.full(5, np.nan)])
+    found = score_all(fitted(view(ROWS, suspect=side), family="suspect"), view(rows, suspect=side))[0]
+    expected = np.log(400 / stats.rankdata(-sign * ROWS[:, 0]))
+    assert found == pytest.approx([*expected, np.log(2)], abs=0.01)
+
+
+def test_a_suspect_category_counts_by_its_rarity_even_where_most_rows_have_it():
+    kind = {"type": "categorical", "levels": ("a", "b"), "suspect": ("b",)}
+    data = view(np.repeat([[0.0], [1.0]], [100, 300], axis=0), **kind)
+    found = score_all(fitted(data, family="suspect"), data)[0]
+    assert found[[0, -1]] == pytest.approx([0, np.log(4 / 3)])
+
+
+@pytest.fixture(scope="module")
+def wide():
+    """250 columns that share one factor. The first row goes against it in half of them."""
+    rng = np.random.default_rng(2)
+    rows = rng.normal(size=(300, 1)) + 0.3 * rng.normal(size=(300, 250))
+    rows[0] = 0.4 * (-1) ** np.arange(250) + 0.3 * rng.normal(size=250)
+    return rows
+
+
+def test_the_leading_axes_of_wide_points_match_scikit_learns_pca(wide):
+    variances, axes = principal_axes(wide)
+    model = PCA(1, svd_solver="full").fit(wide)
+    assert variances[0] == pytest.approx(model.explained_variance_[0] * 299 / 300)
+    assert abs(axes[:, 0] @ model.components_[0]) == pytest.approx(1)
+
+
+def test_wide_scorers_see_a_broken_correlation_and_fill_gaps_row_by_row(wide):
+    pool = [*fitted(view(wide), family="mahalanobis"), *fitted(view(wide), family="pca_residual")]
+    gappy = wide.copy()
+    gappy[1:40, ::2] = np.nan
+    found = score_all(pool, view(gappy))
+    assert found[1].argmax() == 0
+    assert found[0, 0] > np.median(found[0])
+    assert np.array_equal(score_all(pool, view(gappy[5:6])), found[:, 5:6])

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from rulemine.data.view import TableView, View
+from rulemine.kinds.tables.families.base import TableFamily
 from rulemine.kinds.tables.families.encoding import WILD
 from rulemine.kinds.tables.families.space import (
     MEASURED,
@@ -14,17 +15,16 @@ from rulemine.kinds.tables.families.space import (
     fit_space,
     ordinary_points,
     place,
-    principal_axes,
     sample_points,
     transform,
     whitening,
 )
-from rulemine.pool.family import DISTANCE, Family, Option, State
+from rulemine.pool.family import DISTANCE, Option, State
+from rulemine.stats.axes import LEADING, is_wide, principal_axes
 
 
-class Centroid(Family):
+class Centroid(TableFamily):
     name = "centroid"
-    kinds = ("table",)
     options: ClassVar[Mapping[str, Option]] = {"distance": DISTANCE, "trim": TRIM}
 
     def fit(self, view: TableView, seed: int) -> State:
@@ -37,11 +37,10 @@ class Centroid(Family):
         return f"lie farthest from the average row{MEASURED[self.settings['distance']]}"
 
 
-class Mahalanobis(Family):
+class Mahalanobis(TableFamily):
     """With `components`, only along the leading principal axes: a class that moves many columns creates them."""
 
     name = "mahalanobis"
-    kinds = ("table",)
     options: ClassVar[Mapping[str, Option]] = {"components": Option(0, limits=(0, 1000)), "trim": TRIM}
 
     def fit(self, view: TableView, seed: int) -> State:
@@ -49,7 +48,7 @@ class Mahalanobis(Family):
         if not components:
             return view.shared(fit_space, seed, trim, True)
         space = view.shared(fit_space, seed, trim, False)
-        axes = view.shared(_axes_of_all_rows, seed)[:, :components]
+        axes = view.shared(_axes_of_all_rows, seed, max(components, LEADING))[:, :components]
         axes = axes @ whitening(view.shared(ordinary_points, seed, trim) @ axes)
         return {**space, "scale": np.ones(len(axes)), "axes": axes}
 
@@ -63,17 +62,22 @@ class Mahalanobis(Family):
         return "lie farthest from the average row, allowing for columns that usually move together"
 
 
-class PcaResidual(Family):
+class PcaResidual(TableFamily):
+    """The distance from the fewest axes that explain a share of the variance; of a wide table, `LEADING` at most."""
+
     name = "pca_residual"
-    kinds = ("table",)
     options: ClassVar[Mapping[str, Option]] = {"explained": Option(0.5, limits=(0.0, 1.0)), "trim": TRIM}
 
     def fit(self, view: TableView, seed: int) -> State:
         space = view.shared(fit_space, seed, self.settings["trim"], False)
-        variances, axes = principal_axes(transform(view.shared(ordinary_points, seed, self.settings["trim"]), space))
-        # The fewest axes that explain the share asked for, leaving at least one for the residual.
-        kept = np.searchsorted(np.cumsum(variances) - variances, self.settings["explained"] * variances.sum())
-        return {**space, "axes": axes[:, min(int(kept), len(variances) - 1) :]}
+        points = transform(view.shared(ordinary_points, seed, self.settings["trim"]), space)
+        variances, axes = principal_axes(points)
+        wanted = self.settings["explained"] * points.var(axis=0, dtype=float).sum()
+        explaining = int(np.searchsorted(np.cumsum(variances) - variances, wanted))
+        if is_wide(points):
+            explaining = max(explaining, 1)
+            return {**space, "leading": axes[:, :explaining], "removed": np.ones(explaining)}
+        return {**space, "axes": axes[:, min(explaining, len(variances) - 1) :]}  # one is left for the residual
 
     def score(self, view: TableView, state: State) -> np.ndarray:
         return _length(place(view, state), 2)
@@ -82,8 +86,9 @@ class PcaResidual(Family):
         return "depart most from the usual relations between the columns"
 
 
-def _axes_of_all_rows(view: TableView, seed: int) -> np.ndarray:
-    return principal_axes(np.clip(view.shared(sample_points, seed), -WILD, WILD))[1]
+def _axes_of_all_rows(view: TableView, seed: int, wanted: int) -> np.ndarray:
+    _, axes = principal_axes(np.clip(view.shared(sample_points, seed), -WILD, WILD), wanted)
+    return axes
 
 
 def _length(points: np.ndarray, distance: int) -> np.ndarray:

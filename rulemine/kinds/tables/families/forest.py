@@ -12,18 +12,20 @@ from scipy.special import digamma
 
 from rulemine.compiled import kernel
 from rulemine.data.view import TableView, View
+from rulemine.kinds.tables.families.base import TableFamily
 from rulemine.kinds.tables.families.encoding import LIMIT, encode, fit_encoding
 from rulemine.kinds.tables.families.space import TRIM, ordinary_points
-from rulemine.pool.family import Family, Option, State
+from rulemine.pool.family import Option, State
 
-TREES = 40
+TREES = 40  # few for one forest, but the default pool averages over many forests
 BLOCK_ROWS = 256  # rows that descend a tree together, so that their memory reads overlap
-CUT, LOW, HIGH = range(3)
+CUT, LOW, HIGH = range(3)  # what a node holds: its threshold, and the range of its rows
+START, END, DEPTH = range(3)  # a growing node's first row, the end of its rows, and the cuts above it
+FEATURE_DRAW, CUT_DRAW = range(2)  # the random numbers that a node uses
 
 
-class IsolationForest(Family):
+class IsolationForest(TableFamily):
     name = "isolation_forest"
-    kinds = ("table",)
     options: ClassVar[Mapping[str, Option]] = {"tree_rows": Option(256, limits=(4, 1024)), "trim": TRIM}
 
     def fit(self, view: TableView, seed: int) -> State:
@@ -76,11 +78,11 @@ def _grow(
 ) -> None:
     """Grow one tree, reordering `rows` so that each node's are contiguous."""
     leaves, width = len(features), rows.shape[1]
-    spans = np.zeros((2 * leaves, 3), np.int64)  # each node's first row, end and number of cuts above it
-    spans[1, 1] = len(rows)
+    spans = np.zeros((2 * leaves, 3), np.int64)
+    spans[1, END] = len(rows)
     varying = np.empty(width, np.int64)
     for node in range(1, 2 * leaves):
-        start, end, cuts = spans[node, 0], spans[node, 1], spans[node, 2]
+        start, end, cuts = spans[node, START], spans[node, END], spans[node, DEPTH]
         lengths[node] = cuts + remaining[end - start]
         if node >= leaves:
             continue
@@ -93,12 +95,13 @@ def _grow(
                     break
         middle = end
         if count:
-            feature = varying[int(chance[node, 0] * count)]
+            feature = varying[int(chance[node, FEATURE_DRAW] * count)]
             low = high = rows[start, feature]
             for row in range(start, end):
                 low, high = min(low, rows[row, feature]), max(high, rows[row, feature])
             features[node] = feature
-            nodes[node, CUT], nodes[node, LOW], nodes[node, HIGH] = low + chance[node, 1] * (high - low), low, high
+            nodes[node, CUT] = low + chance[node, CUT_DRAW] * (high - low)
+            nodes[node, LOW], nodes[node, HIGH] = low, high
             middle = start
             for row in range(start, end):
                 if rows[row, feature] <= nodes[node, CUT]:
@@ -106,8 +109,9 @@ def _grow(
                         rows[row, j], rows[middle, j] = rows[middle, j], rows[row, j]
                     middle += 1
             cuts += 1
-        spans[2 * node, 0], spans[2 * node, 1], spans[2 * node, 2] = start, middle, cuts
-        spans[2 * node + 1, 0], spans[2 * node + 1, 1], spans[2 * node + 1, 2] = middle, end, cuts
+        left, right = 2 * node, 2 * node + 1
+        spans[left, START], spans[left, END], spans[left, DEPTH] = start, middle, cuts
+        spans[right, START], spans[right, END], spans[right, DEPTH] = middle, end, cuts
 
 
 @kernel

@@ -6,15 +6,16 @@ from typing import ClassVar
 import numpy as np
 
 from rulemine.data.view import TableView, View
+from rulemine.kinds.tables.families.base import TableFamily
 from rulemine.kinds.tables.families.encoding import FLAG, NUMBER, RARITY, RARITY_STEP, WILD, encode, fit_encoding
 from rulemine.kinds.tables.families.space import TRIM, ordinary_points, sample_points
-from rulemine.pool.family import Family, Option, State
+from rulemine.pool.family import Option, State
+
+_NARROWEST_RANGE = 1e-3  # deviations; gives the bins of a constant column a width
 
 
-class _MarginalFamily(Family):
+class _MarginalFamily(TableFamily):
     """A column's surprise is a step function of its value; a category's is the rarity of its level."""
-
-    kinds = ("table",)
 
     def fit(self, view: TableView, seed: int) -> State:
         ordinary = view.shared(ordinary_points, seed, self.settings["trim"])
@@ -99,7 +100,7 @@ def _bins(view: TableView, seed: int, bins: int) -> State:
     for j, values in _ordered_columns(view, seed).items():
         low, high = np.clip([values.min(), values.max()], -WILD, WILD)
         # Half a bin of margin, so that a new row just past the sample's extremes is not taken for a rarity.
-        half = max(high - low, 1e-3) / (bins - 1) / 2
+        half = max(high - low, _NARROWEST_RANGE) / (bins - 1) / 2
         edges[j] = np.linspace(low - half, low + (2 * bins - 1) * half, bins + 1, dtype=np.float32)
     return edges
 

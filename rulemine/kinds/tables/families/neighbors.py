@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from rulemine.data.view import TableView, View
+from rulemine.kinds.tables.families.base import TableFamily
 from rulemine.kinds.tables.families.search import nearest
 from rulemine.kinds.tables.families.space import (
     MEASURED,
@@ -17,16 +18,16 @@ from rulemine.kinds.tables.families.space import (
     sample_points,
     transform,
 )
-from rulemine.pool.family import DISTANCE, Family, Option, State, neighbors
+from rulemine.pool.family import DISTANCE, Option, State, neighbors
 
-REFERENCE_ROWS = 512
+REFERENCE_ROWS = 512  # four times as many cost four times as much, and rank no better
 SEARCH_DEPTHS = (20, 60, 200)  # neighbour counts are rounded up to these, so that variations share a search
 FEW_IDENTICAL = 10  # rows, which are not worth a warning
+REMOTE_QUANTILE = 0.8  # the default pool trims at most the rows beyond this
 REACH_FLOOR = 0.01  # of the mean reach: keeps the density of identical rows finite
 
 
-class _NeighborFamily(Family):
-    kinds = ("table",)
+class _NeighborFamily(TableFamily):
     options: ClassVar[Mapping[str, Option]] = {
         "distance": DISTANCE,
         "neighbors": neighbors(15),
@@ -69,7 +70,8 @@ class Knn(_NeighborFamily):
     name = "knn"
 
     def score(self, view: TableView, state: State) -> np.ndarray:
-        return self._nearest(view, state["reference"])[0].mean(axis=1)
+        distances, _ = self._nearest(view, state["reference"])
+        return distances.mean(axis=1)
 
     def describe(self, view: View) -> str:
         return f"lie farthest from {self._similar_rows()}"
@@ -111,8 +113,9 @@ def _most_identical(view: TableView, seed: int) -> int:
     """The largest group of identical rows in the remotest fifth; ordinary rows may vouch for each other."""
     points = view.shared(sample_points, seed)
     remoteness = np.abs(points).sum(axis=1, dtype=float)
-    remote = points[remoteness > np.quantile(remoteness, 0.8)]
-    return int(np.unique(remote, axis=0, return_counts=True)[1].max(initial=0))
+    remote = points[remoteness > np.quantile(remoteness, REMOTE_QUANTILE)]
+    _, counts = np.unique(remote, axis=0, return_counts=True)
+    return int(counts.max(initial=0))
 
 
 def _search(view: TableView, reference: State, distance: int, depth: int) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,8 @@ import numpy as np
 from rulemine.compiled import kernel
 
 SPARE_CANDIDATES = 6  # sorting a few too many is cheaper than narrowing the bound further
-INFINITY_BITS = 0x7F800000
+BLOCK_ROWS = 8  # that are compared with the reference together: their sums stay in the cache while it streams past
+INFINITY_BITS = 0x7F800000  # the float32 infinity, read as an integer
 
 
 def nearest(
@@ -18,7 +19,7 @@ def nearest(
     columns = np.array(np.transpose(reference), np.float32, order="C")
     powers = np.empty((len(points), count), np.float32)
     positions = np.empty((len(points), count), np.int32)
-    sums = np.empty(len(reference), np.float32)
+    sums = np.empty((BLOCK_ROWS, len(reference)), np.float32)
     _search(points, columns, distance, np.float32(tolerance), sums, sums.view(np.int32), powers, positions)
     return (powers.astype(float) ** (1 / distance) if distance > 1 else powers.astype(float)), positions
 
@@ -36,44 +37,46 @@ def _search(
 ) -> None:
     """`bits` is `sums` read as integers, which sort as non-negative floats do."""
     count = powers.shape[1]
-    found = np.empty(len(sums) + 1, np.int32)
+    found = np.empty(sums.shape[1] + 1, np.int32)
     for row in range(len(points)):
-        _sum_powers(points[row], columns, distance, tolerance, sums)
-        _smallest(bits, count + 1, found)
+        place = row % BLOCK_ROWS
+        if place == 0:
+            _sum_powers(points[row : row + BLOCK_ROWS], columns, distance, tolerance, sums)
+        _smallest(bits[place], count + 1, found)
         skip = 0
         for rank in range(count):
-            if skip == 0 and sums[found[rank]] == 0:
+            if skip == 0 and sums[place, found[rank]] == 0:
                 skip = 1
                 for j in range(len(columns)):
                     if points[row, j] != columns[j, found[rank]]:
                         skip = 0
             positions[row, rank] = found[rank + skip]
-            powers[row, rank] = sums[found[rank + skip]]
+            powers[row, rank] = sums[place, found[rank + skip]]
 
 
 @kernel
-def _sum_powers(point: np.ndarray, columns: np.ndarray, distance: int, tolerance: float, sums: np.ndarray) -> None:
+def _sum_powers(points: np.ndarray, columns: np.ndarray, distance: int, tolerance: float, sums: np.ndarray) -> None:
     # Each inner loop runs over the reference rows, so it is vectorised without reordering any sum.
-    size = len(sums)
-    for k in range(size):
-        sums[k] = 0
-    for j in range(len(point)):
-        value = point[j]
-        if distance == 0:
-            for k in range(size):
-                sums[k] += np.float32(abs(value - columns[j, k]) > tolerance)
-        elif distance == 1:
-            for k in range(size):
-                sums[k] += abs(value - columns[j, k])
-        elif distance == 2:
-            for k in range(size):
-                gap = value - columns[j, k]
-                sums[k] += gap * gap
-        else:
-            for k in range(size):
-                gap = abs(value - columns[j, k])
-                square = gap * gap
-                sums[k] += square * (gap if distance == 3 else square if distance == 4 else square * gap)
+    size = sums.shape[1]
+    sums[:] = 0
+    for j in range(len(columns)):
+        for row in range(len(points)):
+            value = points[row, j]
+            if distance == 0:
+                for k in range(size):
+                    sums[row, k] += np.float32(abs(value - columns[j, k]) > tolerance)
+            elif distance == 1:
+                for k in range(size):
+                    sums[row, k] += abs(value - columns[j, k])
+            elif distance == 2:
+                for k in range(size):
+                    gap = value - columns[j, k]
+                    sums[row, k] += gap * gap
+            else:
+                for k in range(size):
+                    gap = abs(value - columns[j, k])
+                    square = gap * gap
+                    sums[row, k] += square * (gap if distance == 3 else square if distance == 4 else square * gap)
 
 
 @kernel

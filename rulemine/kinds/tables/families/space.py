@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from rulemine.compiled import kernel
 from rulemine.data.view import TableView
-from rulemine.kinds.tables.families.encoding import LIMIT, NUMBER, encode, fit_encoding, ridge, sample
+from rulemine.kinds.tables.families.encoding import LIMIT, NUMBER, encode, fit_encoding, sample
+from rulemine.kinds.tables.families.gaps import ridge
 from rulemine.pool.family import Option, State
+from rulemine.stats.axes import along, is_wide, principal_axes, project, remaining_variance
 
 TRIM = Option(0.1, limits=(0.0, 0.5))
 TOLERANCE = 0.5  # under distance 0, coordinates differ when they are more than this many standard deviations apart
@@ -46,7 +47,7 @@ def fit_space(view: TableView, seed: int, trim: float, decorrelate: bool) -> Sta
         "scale": np.where(encoding["roles"] == NUMBER, scale, 1),
     }
     if decorrelate:
-        space["axes"] = whitening((points - space["centre"]) / space["scale"])
+        space |= _decorrelation((points - space["centre"]) / space["scale"])
     return space
 
 
@@ -58,30 +59,23 @@ def place(view: TableView, space: State) -> np.ndarray:
 def transform(points: np.ndarray, space: State) -> np.ndarray:
     points = (points - np.asarray(space["centre"], np.float32)) / np.asarray(space["scale"], np.float32)
     if "axes" in space:
-        points = _project(points, np.array(space["axes"], np.float32, order="C"))
+        points = project(points, space["axes"])
+    if "leading" in space:
+        points -= along(points, space["leading"], space["removed"])
     return np.clip(points, -LIMIT, LIMIT, out=points)
-
-
-def principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The variances along the principal axes, largest first, and the axes as columns."""
-    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(points, rowvar=False, bias=True)))
-    return np.maximum(variances[::-1], 0), axes[:, ::-1]
 
 
 def whitening(points: np.ndarray) -> np.ndarray:
     """The matrix that turns Euclidean distances into Mahalanobis distances."""
-    variances, axes = principal_axes(points)
+    variances, axes = principal_axes(points, points.shape[1])
     # The symmetric root keeps each coordinate near its column, which matters for distances other than 2.
     return (axes / np.sqrt(variances + ridge(points))) @ axes.T
 
 
-@kernel
-def _project(points: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """A matrix product whose rounding, unlike that of BLAS, does not depend on the other rows."""
-    projected = np.zeros((len(points), axes.shape[1]), np.float32)
-    for row in range(len(points)):
-        for j in range(len(axes)):
-            value = points[row, j]
-            for k in range(axes.shape[1]):
-                projected[row, k] += value * axes[j, k]
-    return projected
+def _decorrelation(points: np.ndarray) -> State:
+    """Wide points lose a share of their length along each leading axis, which leaves it as wide as the others."""
+    if not is_wide(points):
+        return {"axes": whitening(points)}
+    variances, axes = principal_axes(points)
+    target = remaining_variance(points, variances) + ridge(points)
+    return {"leading": axes, "removed": 1 - np.sqrt(target / (variances + ridge(points)))}
