@@ -70,3 +70,8 @@ def test_gaps_are_in_no_mode():
     found = modes(values)
     assert not found[::3].any()
     assert found[members].sum() >= 195
+
+
+def test_a_few_dozen_equally_common_whole_numbers_have_none():
+    columns = np.random.default_rng(0).integers(0, 30, (400, 600)).astype(float)
+    assert not any(len(upper_mode(column, 2e-4)) for column in columns)
