@@ -108,6 +108,24 @@ def noise_table(seed: int = 0, rows: int = 2000, columns: int = 12, *, mixed: bo
     return _simulated(frame, np.zeros(rows, bool), kind="table")
 
 
+def wide_table(seed: int = 0, rows: int = 2000, columns: int = 1000, members: int = 60) -> Simulated:
+    """A class that is shifted by 3.5 in the first five columns. The second half of the columns share two factors."""
+    rng, half = np.random.default_rng([seed, 14]), columns // 2
+    values = rng.normal(size=(rows, columns))
+    values[:, -half:] += rng.normal(size=(rows, 2)) @ rng.normal(0, 0.5, (2, half))
+    values[:members, :5] += 3.5
+    frame = pd.DataFrame(values, columns=[f"x{i:04}" for i in range(columns)])
+    return _simulated(frame, np.arange(rows) < members, kind="table")
+
+
+def word_table(seed: int = 0, rows: int = 2000, columns: int = 1500) -> Simulated:
+    """Whether each of many words is in a document, at rates of 0.5% to 4%. There is no class."""
+    rng = np.random.default_rng([seed, 15])
+    present = rng.random((rows, columns)) < rng.uniform(0.005, 0.04, columns)
+    frame = pd.DataFrame(present.astype(int), columns=[f"word{i:04}" for i in range(columns)])
+    return _simulated(frame, np.zeros(rows, bool), kind="table")
+
+
 def tool_scores(seed: int = 0, share: float = 0.0, objects: int = 2000, tools: int = 6) -> Simulated:
     """Tools that share half of their noise, and all see the positives 4 deviations higher."""
     rng, positive = np.random.default_rng([seed, 13]), np.arange(objects) < round(share * objects)

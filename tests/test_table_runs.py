@@ -11,7 +11,7 @@ import rulemine
 from benchmarks.common import judge
 from benchmarks.simulate import Simulated, noise_table, planted_table
 from benchmarks.tables import NOISE
-from rulemine.engines.conjunctions.top import top_rows, top_share
+from rulemine.engines.conjunctions.top import best_split, mode_size, strangeness, top_rows
 
 ROOT = Path(__file__).parents[1]
 QUICK = {"null": {"samples": 20}}
@@ -35,7 +35,12 @@ def predicates(rule):
 
 
 def test_planted_classes_are_found_without_a_noise_column():
-    rule, true = outcome(planted_table())
+    data = planted_table()
+    result = data.mine(**QUICK)
+    rule, true = result.summary["rule"], judge(result, data.truth(result))
+    confidence = result.ranking["confidence"].dropna()
+    assert confidence.mean() == pytest.approx(rule["precision"]["estimate"], abs=0.02)
+    assert confidence.head(30).mean() > confidence.tail(30).mean()
     assert (rule["basis"], len(rule["terms"])) == ("null", 2)
     assert "noise" not in rule["text"]
     assert true["precision"] >= 0.9
@@ -110,7 +115,14 @@ def test_the_breast_cancer_spec_selects_malignant_biopsies():
 def test_the_top_ends_at_a_break_in_the_scores_whatever_a_wild_row_does(share):
     scores = np.random.default_rng(0).normal(size=(5, 2000)) + 7 * (np.arange(2000) < share * 2000)
     scores[:, 0] = 300
-    assert top_share(scores) == pytest.approx(share, abs=0.003)
+    assert best_split(strangeness(scores, np.ones(5))) == pytest.approx(share * 2000, abs=6)
+
+
+def test_a_small_mode_beyond_a_skewed_bulk_ends_the_top():
+    rng = np.random.default_rng(0)
+    bulk = 3 * rng.beta(1, 3, 10_000)
+    strange = np.r_[bulk, rng.normal(4.5, 0.2, 50)]
+    assert (best_split(strange) > 1000, mode_size(strange), mode_size(bulk)) == (True, 50, 0)
 
 
 @pytest.mark.parametrize(("count", "size"), [(1, 2), (3, 2), (5, 6), (6, 6)])

@@ -18,6 +18,9 @@ from rulemine.spec.model import RuleSpec
 from rulemine.stats.estimates import Interval, TailCurve, false_objects
 
 _FALLBACK_PRECISIONS = (0.8, 0.7, 0.6, 0.5)  # below a half, a rule would be wrong more often than right
+_SHELLS = (0.35, 0.5, 0.7, 1)  # of each predicate's objects. More shells would hold too few null rows to count
+_TRADEOFF_FACTORS = np.geomspace(1 / 4, 4, 25)  # likewise; further out a rule describes something else
+_ROUNDING = 1e-9  # a rule exactly at the precision's limit is within it
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class Finding:
         return false_objects(size, self.evidence.false_by_sample(terms), length(terms) - 1)
 
     def reaches(self, precision: float) -> bool:
-        return self.false().estimate <= (1 - precision) * self.evidence.data.count(self.terms) + 1e-9
+        return self.false().estimate <= (1 - precision) * self.evidence.data.count(self.terms) + _ROUNDING
 
     def confidence(self, combined: np.ndarray) -> np.ndarray:
         """For each object the share of real ones among objects like it; NaN where the null cannot say."""
@@ -75,9 +78,9 @@ class Finding:
                 (np.searchsorted(ordered, -combined) + np.searchsorted(ordered, -combined, "right") + 1) / 2
             )
         confidence = np.full(len(combined), np.nan)
-        for term in self.terms if self.basis == "null" else []:
-            rows = self.evidence.data.mask([term])
-            confidence[rows] = np.fmax(confidence[rows], 1 - self.false([term]).estimate / rows.sum())
+        if self.basis == "null":
+            for term in self.terms:
+                confidence = np.fmax(confidence, self._shell_confidence(term))
         return confidence
 
     def tradeoff(self) -> tuple[np.ndarray, np.ndarray]:
@@ -85,14 +88,34 @@ class Finding:
         if self.curve is not None:
             listed = self.curve.size > 0  # a large tie at the top leaves the shortest lists empty
             return self.curve.size[listed], self.curve.chance.mean(0)[listed]
-        tops = self.evidence.data.scan({}, [], range(self.evidence.sources))[:, 1:]
         lists = {}
-        for factor in np.geomspace(1 / 4, 4, 25):
-            moved = [
-                {s: 1 + int(np.abs(tops[s] - factor * tops[s, level - 1]).argmin()) for s, level in t.items()}
-                for t in self.terms
-            ]
+        for factor in _TRADEOFF_FACTORS:
+            moved = [self._moved(term, factor) for term in self.terms]
             size, chance = self.evidence.count(moved)
-            lists[size] = chance + (length(moved) - 1) * (self.basis == "null")
+            lists[size] = chance + length(moved) - 1 if self.basis == "null" else chance
         sizes = sorted(set(lists) - {0})
         return np.array(sizes), np.array([lists[size] for size in sizes])
+
+    def _shell_confidence(self, term: Term) -> np.ndarray:
+        """By how far inside a conjunction's cuts each object lies. The mean over its objects is its precision."""
+        from scipy.optimize import isotonic_regression  # slow to import, and few runs get here
+
+        nested = [[self._moved(term, factor)] for factor in _SHELLS[:-1]] + [[term]]
+        by_size = {self.evidence.data.count(terms): terms for terms in nested}  # of equal lists, the loosest cuts
+        shells = [terms for size, terms in by_size.items() if size]
+        sizes, chance = np.transpose([self.evidence.count(terms) for terms in shells])
+        in_shell = np.diff(sizes, prepend=0)
+        false_share = isotonic_regression(np.diff(chance, prepend=0) / in_shell, weights=in_shell).x
+        false_share += (self.false([term]).estimate - chance[-1]) / sizes[-1]  # the charge for the search
+        confidence = np.full(self.evidence.data.levels.shape[1], np.nan)
+        for shell, share in zip(shells[::-1], false_share[::-1], strict=True):
+            confidence[self.evidence.data.mask(shell)] = np.clip(1 - share, 0, 1)
+        return confidence
+
+    def _moved(self, term: Term, factor: float) -> Term:
+        """With each cut where about `factor` times as many objects meet it."""
+        reaching = self.evidence.data.scan({}, [], range(self.evidence.sources))
+        return {
+            source: 1 + int(np.abs(reaching[source, 1:] - factor * reaching[source, level]).argmin())
+            for source, level in term.items()
+        }

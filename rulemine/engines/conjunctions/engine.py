@@ -1,14 +1,15 @@
 """The stages of the conjunctions engine."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
-import numpy as np
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from rulemine.data.null import Null
 from rulemine.data.view import View
-from rulemine.engines.conjunctions.finding import find_by_conjunctions
-from rulemine.engines.conjunctions.selection import select_by_agreement
+from rulemine.engines.conjunctions.background import sample_rows
+from rulemine.engines.conjunctions.finding import Focus, find
+from rulemine.engines.conjunctions.selection import select_by_agreement, with_fixed_shares
+from rulemine.engines.conjunctions.signs import samples_for_tests
+from rulemine.engines.conjunctions.towers import Tower
 from rulemine.engines.contract import Agreement, Outcome, ranking_bytes, source_count, survey_bytes
 from rulemine.ensemble.as_published import select_as_published
 from rulemine.ensemble.overlap_count import pair_curves
@@ -20,12 +21,21 @@ from rulemine.rules.conclusion import conclude
 from rulemine.rules.posing import pose
 from rulemine.spec.model import Spec
 
+_MOST_KEPT = 150  # scorers: what the selection's limits on groups and copies allow
+# Bytes per cell, as measured.
+_LEVEL_BYTES = 9  # of a source's score and its levels
+_FIT_BYTES = 32  # of the rows that the copula and the families are fitted on
+_FIT_ROWS = 100_000  # the most of those
+
 
 @dataclass(frozen=True)
 class Conjunctions:
     null: Null
     sharpness: float  # how much over-correlation weighs
     survey_rows: int  # agreement is measured on at most this many objects
+    towers: Sequence[Tower] = ()  # the null leaves out their rows
+    focus: Focus | None = None
+    fixed_shares: Mapping[str, float] = field(default_factory=dict)  # of the weight, by family
 
     def surveyed(self, objects: int) -> int:
         return min(objects, self.survey_rows)
@@ -36,11 +46,11 @@ class Conjunctions:
         if spec.selection.method == "paper":
             selection = select_as_published(seen, spec.selection)
         else:
-            selection = select_by_agreement(seen, pool, self.sharpness)
+            selection = with_fixed_shares(select_by_agreement(seen, pool, self.sharpness), pool, self.fixed_shares)
         curves = pair_curves([pool[i] for i in selection.illustrated], surveyed, self.null, workers)
         problem = pose(view, self.null, pool, seen, selection, spec.rule, workers)
         # The search has tests of its own: outlier scorers are fitted to the data, so they tell even noise from null.
-        finding = find_by_conjunctions(problem)
+        problem, finding = find(problem, self.towers, self.focus)
         return Outcome(
             null=self.null,
             agreement=Agreement(seen.objects, seen.overcorrelation, curves),
@@ -53,8 +63,10 @@ class Conjunctions:
 
     def bytes_needed(self, view: View, pool: Sequence[Scorer], spec: Spec, jobs: int) -> float:
         objects, columns, samples = view.size, len(view.names), self.null.count
-        kept = len(pool) // 2 if spec.selection.method == "paper" else min(len(pool), 150)
-        null_rows = min(samples * min(objects, 50_000), np.clip(20 * objects, 300_000, max(1e6, 2 * objects)))
-        copula = columns * (5e5 + 24 * min(objects, 100_000))
-        search = 9 * source_count(view, pool, spec) * (objects + null_rows) + copula + ranking_bytes(objects, kept)
+        kept = len(pool) // 2 if spec.selection.method == "paper" else min(len(pool), _MOST_KEPT)
+        sources = source_count(view, pool, spec)
+        tested = sources if self.focus is None else source_count(self.focus.view, pool, spec)
+        null_rows = min(samples, samples_for_tests(objects)) * sample_rows(objects)
+        levels = _LEVEL_BYTES * (sources * objects + tested * null_rows)
+        search = levels + _FIT_BYTES * columns * min(objects, _FIT_ROWS) + ranking_bytes(objects, kept)
         return max(search, survey_bytes(self.surveyed(objects), columns, len(pool), samples, jobs))

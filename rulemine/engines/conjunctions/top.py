@@ -1,46 +1,68 @@
-"""The top of the combined ranking: where it ends, and a rule that describes it."""
+"""Where the top of the combined ranking ends."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from rulemine.data.view import evenly
-from rulemine.rules.evidence import Evidence
-from rulemine.rules.finding import Finding, Problem
-from rulemine.rules.planning import theorise
-from rulemine.rules.search import Goal
-from rulemine.stats.estimates import Interval
+from rulemine.rules.finding import Problem
 from rulemine.stats.modes import upper_mode
 
-_MOST_OBJECTS = 50_000  # that the top's share is judged on
+_MOST_OBJECTS = 50_000  # that the top's share is judged on; more would not move it
 _FARTHEST = 8.0  # mean deviations; a few wild rows would otherwise make a top of their own
-_MODE_LEVEL = 1e-3
-_PRICE = 0.6  # of a row outside the top, in rows of the top
+_MODE_LEVEL = 1e-3  # this low because the many windows that are tried are not counted apart
+# The end of a mode is sought among this many times its rows. The test for modes may have seen only a third of it, and
+# the split needs as many rows again on the other side.
+_MODE_REACH = 6
 
 
-def top_size(problem: Problem) -> int:
-    """How many objects score high."""
+@dataclass(frozen=True)
+class Top:
+    """Masks of the best-ranked objects."""
+
+    high: np.ndarray  # those that score high
+    mode: np.ndarray | None  # those that form a mode of their own, if the top is more than the tail of the scores
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.high if self.mode is None else self.mode
+
+
+def find_top(problem: Problem) -> Top:
     scores = problem.scores[:, evenly(problem.view.size, _MOST_OBJECTS)]
     for row, scorer in zip(scores, problem.kept, strict=True):
         # Negated p-values or ranks squeeze a class against zero, where no split shows until they are logged.
         if scorer.family.checkable and not (row > 0).any() and (row < 0).any():
             row[:] = -np.log(-np.minimum(row, row[row < 0].max()))
-    return round(top_share(scores) * problem.view.size)
+    strange = strangeness(scores, problem.weights)
+
+    def best(count: int) -> np.ndarray:
+        return top_rows(problem.combined, round(count * problem.view.size / len(strange)))
+
+    high, in_mode = best_split(strange), mode_size(strange)
+    return Top(best(max(high, in_mode)), best(in_mode) if in_mode else None)
 
 
-def top_share(scores: np.ndarray) -> float:
-    """The share of objects that score high, from `scores[scorer, object]`; at most a half.
+def best_split(strange: np.ndarray) -> int:
+    """How many objects score high, at most a half.
 
-    The objects are split where the two sides are most unlike (Otsu, "A Threshold Selection Method from Gray-Level
+    They are split where the two sides are most unlike (Otsu, "A Threshold Selection Method from Gray-Level
     Histograms").
     """
-    ordered = np.sort(np.clip(_strangeness(scores), 0, _FARTHEST))[::-1]
+    ordered = np.sort(np.clip(strange, 0, _FARTHEST))[::-1]
     sizes = np.arange(1, max(1, len(ordered) // 2) + 1)
     contrast = np.cumsum(ordered - ordered.mean())[sizes - 1] ** 2 / (sizes * np.maximum(len(ordered) - sizes, 1))
-    return float(sizes[contrast.argmax()] / len(ordered))
+    return int(sizes[contrast.argmax()])
 
 
-def stands_apart(scores: np.ndarray) -> bool:
-    """Whether the top is a mode of its own, and not just the tail of the scores."""
-    return len(upper_mode(_strangeness(scores), _MODE_LEVEL)) > 0
+def mode_size(strange: np.ndarray) -> int:
+    """The objects in a separate mode at the top, or 0.
+
+    A split of all objects passes over a small mode, which the skew of the others outweighs. So only the objects near
+    the mode are split.
+    """
+    core = len(upper_mode(strange, _MODE_LEVEL))
+    return best_split(np.sort(strange)[-_MODE_REACH * core :]) if core else 0
 
 
 def top_rows(combined: np.ndarray, count: int) -> np.ndarray:
@@ -50,18 +72,10 @@ def top_rows(combined: np.ndarray, count: int) -> np.ndarray:
     return above if above.any() and count - above.sum() < reaching.sum() - count else reaching
 
 
-def describe(problem: Problem, top: np.ndarray) -> Finding | None:
-    """The rule that best tells the rows in the mask from all others."""
-    evidence, size = Evidence.against_rest(problem.levels, top), float(top.sum())
-    theory = theorise(evidence, size, problem.limits)
-    terms = problem.search(evidence, Goal(problem.limits, precision=0, price=_PRICE, charge=0)).run(theory.first_term)
-    return Finding(terms, evidence, "ranking", Interval(size, size, size), theory) if terms else None
-
-
-def _strangeness(scores: np.ndarray) -> np.ndarray:
-    """The median of the standardised scorers. Unlike the combined ranking, it keeps any break in the scores."""
-    objects = evenly(scores.shape[1], _MOST_OBJECTS)
-    return np.median([_standardised(row[objects].astype(float)) for row in scores], axis=0)
+def strangeness(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The weighted median of the standardised `scores[scorer, object]`. Unlike ranks, it keeps a break in them."""
+    standardised = [_standardised(row.astype(float)) for row in scores]
+    return np.quantile(standardised, 0.5, axis=0, weights=weights, method="inverted_cdf")
 
 
 def _standardised(scores: np.ndarray) -> np.ndarray:

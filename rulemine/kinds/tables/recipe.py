@@ -10,7 +10,7 @@ import pandas as pd
 
 from rulemine.data.again import load_again
 from rulemine.data.dataset import Column, Dataset, Table
-from rulemine.data.stored import StoredColumn, StoredData
+from rulemine.data.stored import StoredColumn, StoredData, data_format
 from rulemine.data.view import TableView
 from rulemine.io.stored import Content
 from rulemine.kinds.contract import Batch
@@ -35,7 +35,7 @@ class TableRecipe:
 
     @property
     def format(self) -> int:
-        return 1
+        return data_format(self.spec)
 
     def stored(self) -> StoredData:
         return StoredData(data=self.spec, columns=[StoredColumn.describing(column) for column in self.columns])

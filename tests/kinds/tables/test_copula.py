@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -6,9 +7,14 @@ import pytest
 from scipy import stats
 
 from benchmarks.simulate import noise_table
+from rulemine.engines.conjunctions.background import Background
 from rulemine.engines.conjunctions.misfit import misfit, skewness
+from rulemine.ensemble.levels import ladder, to_levels
+from rulemine.execution import executor
 from rulemine.kinds.tables.copula import copula_null
 from rulemine.pipeline import read_job
+from rulemine.pool.scorer import score_all
+from rulemine.rules.sources import column_sources
 from rulemine.stats.latent import latent_correlation
 
 
@@ -91,3 +97,29 @@ def test_misfit_sees_a_class_to_one_side(shift, lopsided):
     view = view_of(frame)
     null = copula_null(view, 30, 0, correlated=True)
     assert (misfit(view, [null.sample(index, 400) for index in range(30)]) > 4) == lopsided
+
+
+def test_a_wide_tables_null_keeps_its_common_factors_and_invents_none():
+    rng = np.random.default_rng(0)
+    latent = rng.normal(size=(1500, 210))
+    latent[:, :40] += rng.normal(size=(1500, 1))
+    view = view_of(pd.DataFrame(latent > 1, dtype=int).rename(columns="x{:03}".format).assign(id=range(1500)))
+    real = np.corrcoef(view.values)
+    drawn = np.corrcoef(copula_null(view, 5, 0, correlated=True).sample(0, 10_000).values)
+    pairs = np.triu_indices(40, 1)
+    assert drawn[pairs].mean() == pytest.approx(real[pairs].mean(), abs=0.06)
+    assert np.abs(drawn[40:, 40:] - np.eye(170)).mean() < 0.016  # the data's own chance correlations are 0.02
+
+
+def test_a_rule_is_judged_on_other_samples_than_its_search_saw(mixed):
+    null, sources = copula_null(mixed.thinned(200), 5, 0, correlated=True), column_sources(mixed)
+    scores = score_all([source.scorer for source in sources], null.view)
+    ladders = np.array([ladder(row) for row in scores])
+    with executor(1) as workers:
+        problem = SimpleNamespace(
+            view=null.view, sources=sources, ladders=ladders, levels=to_levels(scores, ladders), executor=workers
+        )
+        searched, judged = Background(null, 200).for_search(problem), Background(null, 200).for_judging(problem)
+    searched_rows, judged_rows = ({row.tobytes() for row in e.chance.levels.T} for e in (searched, judged))
+    assert len(searched_rows) == len(judged_rows) == 1000
+    assert not searched_rows & judged_rows
