@@ -1,5 +1,6 @@
 """New rows, read under the types and levels of an earlier run."""
 
+import os
 import re
 import unicodedata
 from collections import Counter
@@ -13,13 +14,14 @@ import pandas as pd
 from rulemine.data import rows
 from rulemine.data.columns import recoded, text_column
 from rulemine.data.dataset import Column
+from rulemine.data.source import read_source
 from rulemine.data.spelling import respell_missing
 from rulemine.errors import RulemineError, listing
 from rulemine.io.cells import truth
 from rulemine.io.grid import ROW_NAMES, Grid
 from rulemine.io.names import find, matching, require
-from rulemine.io.reading import grid_of_frame, read_grid
 from rulemine.spec.data import DataSpec
+from rulemine.spec.layout import LayoutKeys
 from rulemine.spec.section import FileFormat
 
 UNSEEN = -1
@@ -40,17 +42,15 @@ def load_again(
     spec: DataSpec, source: Path | pd.DataFrame, wanted: Sequence[Column], *, extra_text: Sequence[str] = ()
 ) -> NewRows:
     """Read the `wanted` columns, and those of `extra_text` that exist. An unseen category gets the code -1."""
-    if isinstance(source, pd.DataFrame):
-        return _new_rows(spec, grid_of_frame(source, spec), wanted, extra_text)
+    source = Path(source) if isinstance(source, str | os.PathLike) else source
     expected = [column.name for column in wanted]
-    # The spec's format describes the original file, and a new one need not share it.
-    formats: list[FileFormat] = [spec]
-    if spec.separator or spec.decimal or spec.sheet or spec.header_row:
-        formats.append(FileFormat(encoding=spec.encoding))
+    # The spec's format and layout describe the original file, and a new one need not share them.
+    keys = (*FileFormat.model_fields, *LayoutKeys.model_fields)
+    plain = spec.model_copy(update={key: None for key in keys if key != "encoding"})
     faults = []
-    for stated in formats:
+    for stated in [spec] if plain == spec else [spec, plain]:
         try:
-            return _new_rows(spec, read_grid(Path(source), stated, expected), wanted, extra_text)
+            return _new_rows(spec, read_source(stated, source, expected), wanted, extra_text)
         except RulemineError as fault:
             faults.append(str(fault))
     raise RulemineError(" Read without the spec's format keys: ".join(dict.fromkeys(faults)))
@@ -83,6 +83,8 @@ def _new_rows(spec: DataSpec, grid: Grid, wanted: Sequence[Column], extra_text: 
             if unseen:
                 notes.append(f"Column '{name}' has categories that the rule has not seen: {listing(unseen)}.")
         columns.append(replace(frozen, values=values))
+    numeric = [name for frozen, name in zip(wanted, names, strict=True) if frozen.type == "numeric"]
+    notes += kept.remarks(numeric, spec.missing)
     text = {name: grid.trimmed(found) for name in extra_text if (found := find(name, grid.columns)) is not None}
     return NewRows(rows.read_ids(grid, key), dropped, tuple(columns), text, tuple(notes))
 
@@ -104,4 +106,4 @@ def _meaning(level: str, column: Column) -> object:
         return side
     if whole := re.fullmatch(r"0*(\d{1,30})(\.0+)?", level):
         return int(whole[1])
-    return unicodedata.normalize("NFC", level)
+    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", level))

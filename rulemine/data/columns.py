@@ -15,31 +15,67 @@ from rulemine.io.names import ID_NAME, find, fold
 from rulemine.spec.section import Cell
 
 _DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4})([T ]\d.*)?")
-_AMOUNT = re.compile(r"[-(]?([$€£¥] ?)?-?\d[\d.,]*( ?[%$€£¥]| [^\W\d]{1,4}| ?°.?)?\)?")
-_FEW = 10  # different values
+_MEASURE = re.compile(r"[-(]?([$€£¥] ?)?-?\d[\d.,]*( ?[%$€£¥]| [^\W\d]{1,4}| ?°.?)?\)?")  # 12 kg, 37°C, 45.00 CR
+_FIGURE = re.compile(r"[^\w]{0,3}\d[\d.,' ]*\D{0,12}|\D{0,12}\d[\d,' ]*[.,]\d+\D{0,12}")  # and ~5, 12kg, Gs 4.50
+_FEW = 10  # different values, which a reader can still take in as categories
+_NEARLY_ALL = 0.9  # of a column's cells: the rest are slips
 _TABLE_ADVICE = " If the column holds categories, list it in `categorical`; `exclude` leaves it out."
 
 
 def numeric_column(grid: Grid, name: str, missing: Sequence[Cell], advice: str = _TABLE_ADVICE) -> Column | None:
     """The column as numbers, or None when it is text. A mixture is refused rather than read as categories."""
     values, words = grid.parse(name, missing)
+    if grid.columns[name].dtype == object and _are_labels(pd.unique(grid.columns[name]), missing):
+        return None
     if not words.any():
         return Column(name, "numeric", values)
     found = values[~np.isnan(values)]
     distinct = pd.unique(grid.text(name)[words])
-    if not len(found) and all(_DATE.fullmatch(word.strip()) for word in distinct):
+    if not len(found) and all(is_date(word) for word in distinct):
         return None
-    share, kinds = len(found) / (len(found) + words.sum()), len(np.unique(found))
-    mostly = share >= 0.9 or (share >= 0.5 and kinds >= len(distinct)) or kinds > max(_FEW, len(distinct))
-    if mostly or kinds > len(distinct) == 1 or not any(map(cells.is_word, distinct)):
+    if _mostly_numbers(found, int(words.sum()), len(distinct)) or not any(map(cells.is_word, distinct)):
         raise grid.stray(name, words, advice)
-    if len(distinct) + kinds > _FEW and all(
-        _AMOUNT.fullmatch(word.strip()) and word.strip("-.,0123456789 ") for word in distinct
-    ):
+    with_units = all(_MEASURE.fullmatch(word.strip()) and word.strip("-.,0123456789 ") for word in distinct)
+    if with_units and len(distinct) + len(np.unique(found)) > _FEW:
         raise RulemineError(
             f"{grid.cell(name, int(words.argmax()))}: a number with a unit or a symbol. Write bare numbers.{advice}"
         )
     return None
+
+
+def is_date(cell: str) -> bool:
+    return bool(_DATE.fullmatch(cell.strip()))
+
+
+def _are_labels(distinct: np.ndarray, missing: Sequence[Cell]) -> bool:
+    """Whether a few different cells are categories though some would pass among numbers: <18, unknown, TOP 10."""
+    if len(distinct) > _FEW:
+        return False
+    filled = [cell.strip() for cell in distinct if cell.strip().lower() not in cells.NUMERIC_GAPS]
+    filled = [cell for cell in filled if cell not in missing]
+    amounts = [cells.as_amount(cell) for cell in filled]
+    plain = [money for money in amounts if money and not (money.unit.isalpha() and money.number.isdecimal())]
+    return bool(filled) and not plain and all(map(_is_no_number, filled))
+
+
+def _is_no_number(cell: str) -> bool:
+    return cells.is_word(cell) or cells.as_amount(cell) is not None
+
+
+def _mostly_numbers(numbers: np.ndarray, words: int, different_words: int) -> bool:
+    share, different = len(numbers) / (len(numbers) + words), len(np.unique(numbers))
+    if share >= _NEARLY_ALL or (share >= 0.5 and different >= different_words):
+        return True
+    one_word_for_a_gap = different_words == 1 and different > 1
+    return one_word_for_a_gap or different > max(_FEW, different_words)
+
+
+def holds_numbers(column: Column) -> bool:
+    """Whether a column that is left out consists mostly of numbers, with or without something around them."""
+    if column.type == "numeric":
+        return not np.isnan(column.values).all()
+    figures = [level for level in column.levels if _FIGURE.fullmatch(level) and not is_date(level)]
+    return 2 * len(figures) > len(column.levels)
 
 
 def text_column(grid: Grid, name: str, missing: Sequence[Cell], kept: Collection[Cell] = ()) -> Column:
@@ -90,7 +126,10 @@ def with_suspect(column: Column, side: str | Sequence[Cell]) -> Column:
                 f"{key} is '{side}', but the column has no order. List its suspect values, out of "
                 f"{listing(column.levels)}, or give its order in `levels`."
             )
-        return replace(column, suspect=(column.levels[side == "high"],) if column.type == "boolean" else side)
+        if column.type == "boolean":
+            no, yes = column.levels
+            return replace(column, suspect=(yes if side == "high" else no,))
+        return replace(column, suspect=side)
     if not side:
         raise RulemineError(f"{key} is an empty list. List the suspect values, or remove it.")
     if column.type == "numeric":
@@ -122,10 +161,10 @@ def why_useless(column: Column, *, declared: bool) -> str | None:
         return "Constant columns"
     if column.type != "categorical" or declared:
         return None
-    if all(_DATE.fullmatch(level) for level in column.levels):
+    if all(map(is_date, column.levels)):
         return "Columns of dates"
     share = len(column.levels) / len(present)
-    if share >= 0.9 or (share > 0.5 and len(column.levels) > 2 * _FEW):
+    if share >= _NEARLY_ALL or (share > 0.5 and len(column.levels) > 2 * _FEW):
         return "Text columns with about one value per row"
     return None
 

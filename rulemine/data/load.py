@@ -9,11 +9,11 @@ import pandas as pd
 
 from rulemine.data import rows
 from rulemine.data.dataset import B, Dataset
+from rulemine.data.source import read_source, with_annotation_file
 from rulemine.data.spelling import respell
 from rulemine.errors import RulemineError
 from rulemine.io.grid import Grid
-from rulemine.io.names import find
-from rulemine.io.reading import grid_of_frame, read_grid
+from rulemine.io.names import find, matching
 from rulemine.spec.data import DataSpec
 from rulemine.spec.files import locate
 
@@ -50,14 +50,17 @@ def read_data(
 ) -> Grid:
     """The file at `spec.path`, whose header should hold the `expected` names, or the `frame` in its place."""
     if frame is not None:
-        grid = grid_of_frame(frame, spec)
-        account.inputs["DataFrame"] = grid.sha256
+        grid = read_source(spec, frame)
+        account.inputs[grid.understood["format"]] = grid.sha256
     elif spec.path is not None:
-        grid = read_grid(locate(folder, spec.path), spec, expected)
+        grid = read_source(spec, locate(folder, spec.path), expected)
         account.inputs[spec.path] = grid.sha256
         account.understood["file"] = grid.label
     else:
         raise RulemineError("The spec names no data. Set data.path, or in Python pass a DataFrame.")
+    if spec.annotation_file is not None:
+        grid, sha256 = with_annotation_file(grid, spec, locate(folder, spec.annotation_file))
+        account.inputs[spec.annotation_file] = sha256
     return grid
 
 
@@ -76,11 +79,19 @@ def identify(spec: DataSpec, grid: Grid, account: Account, not_ids: Collection[s
     account.understood |= grid.understood
     account.warnings += grid.warnings
     spec = respell(spec, grid)
+    if not spec.annotations:
+        spec = spec.model_copy(update={"annotations": list(grid.annotating)})
+    if grid.typed_names and spec.kind != "conditions":
+        spec = spec.model_copy(update={"sql_names": grid.typed_names | (spec.sql_names or {})})
     key = rows.id_column(spec, grid, taken=spec.annotations)
     if spec.id is None and key is not None and find(key, not_ids):
         key = None
     grid, ids = _objects(spec, grid, key, account)
-    return Objects(spec.model_copy(update={"id": key}), grid, ids)
+    objects = Objects(spec.model_copy(update={"id": key}), grid, ids)
+    unscored = {*objects.reserved, *spec.categorical, *spec.levels}
+    unscored.update(name for pattern in spec.exclude for name in matching(pattern, grid.columns))
+    account.warnings += grid.remarks((name for name in sorted(grid.columns) if name not in unscored), spec.missing)
+    return objects
 
 
 def in_canonical_order(objects: Objects, body: B, account: Account) -> Dataset[B]:

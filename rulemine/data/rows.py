@@ -22,15 +22,19 @@ COUNTER_SUMMARIES = frozenset(  # HTSeq's and STAR's
 
 def dropped_rows(grid: Grid, rules: Iterable[Drop]) -> np.ndarray:
     dropped = np.zeros(len(grid), dtype=bool)
-    for rule in rules:
+    for rule in _unspent(grid, rules):
         dropped |= grid.holds(require(rule.column, grid.columns, "data.drop", grid.label), rule.values)
     return dropped
+
+
+def _unspent(grid: Grid, rules: Iterable[Drop]) -> list[Drop]:
+    return [rule for rule in rules if rule.column not in grid.spent]
 
 
 def near_misses(grid: Grid, rules: Iterable[Drop]) -> list[str]:
     """Warnings for rows that `drop` left in the grid only because of their letter case."""
     notes = []
-    for rule in rules:
+    for rule in _unspent(grid, rules):
         name = require(rule.column, grid.columns, "data.drop", grid.label)
         wanted = {fold(value) for value in rule.values if isinstance(value, str)}
         if near := sorted(cell for cell in set(grid.text(name)) if fold(cell) in wanted):
@@ -83,6 +87,8 @@ def check_ids(ids: np.ndarray, grid: Grid, name: str, keep: bool) -> list[str]:
             notes.append(f"Rows without an id ({empty.sum():,}) were kept, as #1, #2 and so on.")
         return notes
     advice = 'Set duplicates = "keep" to keep every row, or set `id` to another column.'
+    if 2 * len(repeats) > len(set(ids)):
+        advice += ' If there is one row for each object and sample, set layout = "long".'
     if len(repeats):
         shown = "; ".join(f"'{repeat}' on {grid.places(ids == repeat)}" for repeat in repeats[:5])
         more = f"; and {len(repeats) - 5:,} more" if len(repeats) > 5 else ""

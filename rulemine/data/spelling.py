@@ -6,7 +6,7 @@ from typing import TypeVar
 from rulemine.errors import RulemineError
 from rulemine.io.grid import Grid
 from rulemine.io.names import expand, find, matching, require
-from rulemine.spec.data import DataSpec, Derived
+from rulemine.spec.data import DataSpec, Derived, Drop
 from rulemine.spec.section import Cell
 
 T = TypeVar("T")
@@ -22,12 +22,12 @@ def respell(spec: DataSpec, grid: Grid) -> DataSpec:
         if name in names:
             raise RulemineError(f"data.derived.{name} has the name of a column of {label}. Give it another.")
     known = [*names, *spec.derived]
-    expand(spec.missing, known, "data.missing", label)
+    expand(spec.missing, [*known, *grid.spent], "data.missing", label)
     expand(spec.suspect, known, "data.suspect", label)
     update = {
         "annotations": expand(spec.annotations, names, "data.annotations", label),
-        "drop": [r.model_copy(update={"column": require(r.column, names, "data.drop", label)}) for r in spec.drop],
-        "missing": respell_missing(spec, known),
+        "drop": [_respell_drop(rule, grid) for rule in spec.drop],
+        "missing": respell_missing(spec, [*known, *grid.spent]),
         "derived": respell_derived(spec, grid, spec.derived),
         "suspect": {find(pattern, known) or pattern: side for pattern, side in spec.suspect.items()},
         "levels": _per_column(spec.levels, names, "data.levels", label),
@@ -35,6 +35,12 @@ def respell(spec: DataSpec, grid: Grid) -> DataSpec:
         "ascending": expand(spec.ascending, names, "data.ascending", label),
     }
     return spec.model_copy(update=update)
+
+
+def _respell_drop(rule: Drop, grid: Grid) -> Drop:
+    if rule.column in grid.spent:
+        return rule
+    return rule.model_copy(update={"column": require(rule.column, grid.columns, "data.drop", grid.label)})
 
 
 def respell_missing(spec: DataSpec, known: Collection[str]) -> dict[str, list[Cell]]:

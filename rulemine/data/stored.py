@@ -10,7 +10,7 @@ from rulemine.io.stored import Stored
 from rulemine.spec.data import DataSpec
 
 # The stored columns already hold what these keys decided.
-_NOT_REPLAYED = {"path", "columns", "exclude", "suspect", "levels", "categorical", "ascending"}
+_NOT_REPLAYED = {"path", "columns", "exclude", "suspect", "levels", "categorical", "ascending", "annotation_file"}
 # What a reader of format 1 knows. It refuses any other key, as if the file were damaged.
 _FIRST_FORMAT_KEYS = {"separator", "decimal", "encoding", "sheet", "header_row"}
 _FIRST_FILE_KEYS = {"name", "path", "id", "column", *_FIRST_FORMAT_KEYS}

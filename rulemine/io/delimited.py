@@ -10,19 +10,25 @@ import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rulemine.errors import RulemineError, listing
 from rulemine.io import cells
+from rulemine.io.frames import sample_sheet
 from rulemine.io.grid import ROW_NAMES, Grid, check_size
 from rulemine.io.header import COMMENT
 from rulemine.io.layout import SEPARATORS, Layout, find_layout
+from rulemine.io.lines import CARRIAGE_RETURN, with_doubled_quotes
 from rulemine.spec.section import FileFormat
 
 _GAPS = sorted(cells.GAPS | cells.NUMERIC_GAPS - {"."})
-_CELLS_TO_JUDGE = 25  # of each column
+_CELLS_TO_JUDGE = 25  # of each column; a wrong guess costs only a second parse
+# Before 3.1 pandas rounds the last digit of some numbers unless told not to; since then it deprecates the telling.
+_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
+_EXACT: dict[str, Any] = {} if _PANDAS >= (3, 1) else {"float_precision": "round_trip"}
 
 
 @dataclass(frozen=True)
@@ -48,8 +54,11 @@ class _Body:
                 keep_default_na=False,
                 na_values={f"c{i}": _GAPS for i in numeric},
                 decimal=decimal or ".",
+                **_EXACT,
             )
         parsed = {i: frame[f"c{i}"].to_numpy(dtype=object, na_value="") for i in text}
+        if CARRIAGE_RETURN.encode() in self.content:
+            parsed = {i: np.array([cell.replace(CARRIAGE_RETURN, "\r") for cell in parsed[i]], object) for i in text}
         pure = "iuf" if decimal else "iu"
         parsed |= {i: frame[f"c{i}"].to_numpy(dtype=float) for i in numeric if frame[f"c{i}"].dtype.kind in pure}
         if impure := [i for i in numeric if i not in parsed]:
@@ -60,6 +69,7 @@ class _Body:
 def read_delimited(lines: list[str], stated: FileFormat, label: str, expected: Collection[str]) -> Grid:
     layout = find_layout(lines, stated, label, expected)
     separator, names = layout.separator, layout.names
+    lines = [with_doubled_quotes(line, separator) if "\\" in line else line for line in lines]
     numeric = {i for i, column in enumerate(layout.sample) if cells.mostly_numbers(column[:_CELLS_TO_JUDGE])}
     head = "\n".join(lines[layout.header.first - 1 :][:1000])
     skip_spaces = separator == " " or f'{separator} "' in head or f"{separator} " in lines[layout.header.first - 1]
@@ -90,10 +100,30 @@ def read_delimited(lines: list[str], stated: FileFormat, label: str, expected: C
         understood={
             "separator": SEPARATORS.get(separator, separator),
             "decimal mark": {",": "comma", ".": "point", None: "judged for each column"}[decimal],
-            "header line": str(layout.header.first),
+            "header line": str(layout.header.first) if layout.header.first <= layout.header.last else "none",
         },
         warnings=notes,
+        sheet=_groups_above(layout, numeric, label),
+        typed_names=_typed_names(lines, layout),
     )
+
+
+def _groups_above(layout: Layout, numeric: set[int], label: str) -> Grid | None:
+    """A line that names groups of columns, over each column or only over the first of each group."""
+    if layout.above is None or len(layout.above.cells) < len(layout.names):
+        return None
+    spread = pd.Series(layout.above.cells, dtype="string").replace("", pd.NA).ffill().fillna("")
+    groups = {layout.names[i]: spread[i] for i in sorted(numeric) if layout.names[i] and spread[i]}
+    return sample_sheet(pd.DataFrame({"condition": groups}), label) if len(set(groups.values())) > 1 else None
+
+
+def _typed_names(lines: list[str], layout: Layout) -> dict[str, str]:
+    """The names that lost spaces or line breaks, as a database would get them."""
+    header = "\n".join(lines[layout.header.first - 1 : layout.header.last])
+    typed = next(csv.reader(io.StringIO(header), delimiter=layout.separator), [])
+    by_words = {tuple(cell.split()): cell for cell in (cell.replace(CARRIAGE_RETURN, "\r") for cell in typed)}
+    found = {name: by_words.get(tuple(name.split()), name) for name in layout.names if name}
+    return {name: cell for name, cell in found.items() if cell != name and cell not in layout.names}
 
 
 def _decimal(layout: Layout, numeric: set[int], stated: str | None, body: _Body) -> str | None:
@@ -123,18 +153,23 @@ def _rows(
     unnamed = [i for i, name in enumerate(layout.names) if not name]
     reader = csv.reader(islice(lines, start, None), delimiter=separator, skipinitialspace=skip_spaces)
     footer = _footer(lines, layout)
-    kept, numbers, padded, comments = [], [], [], []
+    kept, numbers, padded, comments, repeats = [], [], [], [], []
+    header = lines[start - 1] if start >= layout.header.first and numeric else None
     nameless: set[int] = set()
     done, widest = start, width
     for row in reader:
         first, done = done + 1, start + reader.line_num
         if first > footer:
             break
+        if lines[first - 1] == header:  # at each page of a report, or where files were joined
+            repeats.append(first)
+            continue
         if len(row) != width or unnamed or first != done or not row[0].strip() or row[0][0] in "#!`":
             filled = [i for i, cell in enumerate(row) if cell.strip()]
             alone = filled == [0] and (row[0][0] != "#" or " " in row[0].strip())
             if not filled or (COMMENT.match(row[0]) and width > 1 and (alone or len(row) < width)):
-                comments += [first] * bool(filled)
+                if filled:
+                    comments.append(first)
                 continue
             swallowed = first != done and any(cell.count(separator) >= max(width - 1, 2) for cell in row)
             if swallowed and separator != " " and _reads_as_row(lines[first], layout):
@@ -148,17 +183,21 @@ def _rows(
                 )
             nameless.update(i + 1 for i in filled if i >= width or i in unnamed)
             widest = max(widest, len(row))
-            padded += [first] * (len(row) < width)
+            if len(row) < width:
+                padded.append(first)
         kept.append(lines[first - 1] if first == done else "\n".join(lines[first - 1 : done]))
         numbers.append(first)
     check_size(label, rows=len(numbers))
     if not numbers:
-        geo = " GEO keeps sequencing counts in a series' supplementary files." * lines[0].startswith("!Series")
+        is_geo = lines[0].startswith("!Series")
+        geo = " GEO keeps sequencing counts in a series' supplementary files." if is_geo else ""
         raise RulemineError(f"{label} has a header on line {layout.header.first} but no rows.{geo}")
 
     notes = [f"{label}: columns without a name were not read: {listing(sorted(nameless))}."] if nameless else []
     if among := [number for number in comments if numbers[0] < number < numbers[-1]]:
         notes.append(f"{label}: lines among the rows were taken for comments: {listing(among)}.")
+    if repeats:
+        notes.append(f"{label}: lines that repeat the header were left out: {listing(repeats)}.")
     if padded:
         notes.append(f"{label}: lines shorter than the header were read as ending in empty cells: {listing(padded)}.")
     if any(line.strip(f' "{separator}') and not COMMENT.match(line) for line in lines[footer:]):

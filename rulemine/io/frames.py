@@ -1,6 +1,6 @@
 """A DataFrame to a Grid."""
 
-import hashlib
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from rulemine.io.grid import ROW_NAMES, Grid, check_names, check_size
 
 def read_frame(frame: pd.DataFrame, label: str, decimal: str | None = None) -> Grid:
     if not isinstance(frame, pd.DataFrame):
-        raise RulemineError(f"The data must be a pandas DataFrame, not {type(frame).__name__}.")
+        raise RulemineError(f"The data must be a pandas DataFrame or an AnnData object, not {type(frame).__name__}.")
     check_size(label, rows=len(frame), columns=frame.shape[1])
     if frame.empty:
         raise RulemineError(f"{label} has no {'columns' if len(frame) else 'rows'}.")
@@ -31,20 +31,33 @@ def read_frame(frame: pd.DataFrame, label: str, decimal: str | None = None) -> G
         row_names = names[0]
 
     columns = {name: _cells(column, decimal or ".") for name, column in series.items()}
-    digest = hashlib.sha256(repr(list(columns)).encode())
-    for column in columns.values():
-        digest.update(pd.util.hash_array(column).tobytes())
-    return Grid(
+    typed = zip(names, frame.columns, strict=True)
+    grid = Grid(
         label,
         columns,
         np.arange(1, len(frame) + 1),
-        reread=lambda name: _text(series[name], decimal or "."),
+        reread=lambda name: as_cells(series[name], decimal or "."),
         unit="row",
         row_names=row_names,
         decimal=decimal,
         understood={"format": "DataFrame"},
-        sha256=digest.hexdigest(),
+        typed_names={name: own for name, own in typed if isinstance(own, str) and own.strip() and own != name},
+        categories={
+            name: _order(column, decimal or ".") for name, column in series.items() if column.dtype == "category"
+        },
     )
+    return replace(grid, sha256=grid.digest())
+
+
+def sample_sheet(details: pd.DataFrame, label: str) -> Grid:
+    """What the file `label` says of the samples that the index names."""
+    key = _name(details.index.name) or ROW_NAMES
+    details = details.reset_index(names=key, allow_duplicates=True)
+    return replace(read_frame(details, label), row_names=key, unit="sample")
+
+
+def _order(column: pd.Series, mark: str) -> tuple[str, ...]:
+    return tuple(as_text(value, mark).strip(" ") for value in column.cat.categories) if column.cat.ordered else ()
 
 
 def _name(name: object) -> str:
@@ -55,9 +68,9 @@ def _name(name: object) -> str:
 def _cells(column: pd.Series, mark: str) -> np.ndarray:
     if column.dtype.kind in "iuf":
         return column.to_numpy(dtype=float, na_value=np.nan, copy=True)
-    return _text(column, mark)
+    return as_cells(column, mark)
 
 
-def _text(column: pd.Series, mark: str) -> np.ndarray:
+def as_cells(column: pd.Series, mark: str) -> np.ndarray:
     present = zip(column.tolist(), column.notna().tolist(), strict=True)
     return np.array([as_text(value, mark) if known else "" for value, known in present], dtype=object)

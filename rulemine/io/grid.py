@@ -1,7 +1,8 @@
 """Named columns of cells: what every file format is reduced to."""
 
-import re
-from collections.abc import Callable, Sequence
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -9,18 +10,19 @@ import numpy as np
 import pandas as pd
 
 from rulemine.errors import RulemineError, listing
-from rulemine.io import cells
+from rulemine.io import cells, marks
+from rulemine.io.names import lower_is_better
 from rulemine.limits import MAX_COLUMNS, MAX_ROWS
 from rulemine.spec.section import Cell
 
 ROW_NAMES = "(row names)"
-_ENOUGH_TO_JUDGE = 1_000
+_ENOUGH_TO_JUDGE = 1_000  # cells, for a quick look at a column; reading it checks them all
 
 
 class AmbiguousFileError(RulemineError):
     """The file can be read in several ways. The spec's `key` settles it, most likely with the value `guess`."""
 
-    def __init__(self, message: str, key: str = "", guess: str | int = "") -> None:
+    def __init__(self, message: str, key: str = "", guess: str | int | list[str] = "") -> None:
         super().__init__(message)
         self.key, self.guess = key, guess
 
@@ -41,6 +43,10 @@ class Grid:
     warnings: tuple[str, ...] = ()
     sha256: str = ""
     sheet: "Grid | None" = None  # what the file itself says of its samples: a row for each, named in `row_names`
+    annotating: tuple[str, ...] = ()  # the columns that are annotations unless the spec lists its own
+    spent: frozenset[str] = frozenset()  # columns that the spec names, and that reshaping has used up
+    typed_names: dict[str, str] = field(default_factory=dict)  # the header's own spelling, where it was cleaned
+    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of a category dtype: its order, or nothing
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -52,6 +58,15 @@ class Grid:
             lines=self.lines[rows],
             reread=lambda name: self.reread(name)[rows],
         )
+
+    def digest(self) -> str:
+        """A hash of the names and cells, for data that is not a file."""
+        digest = hashlib.sha256(repr(list(self.columns)).encode())
+        for column in self.columns.values():
+            digest.update(pd.util.hash_array(column).tobytes())
+        if self.sheet is not None:
+            digest.update(self.sheet.digest().encode())
+        return digest.hexdigest()
 
     def text(self, name: str) -> np.ndarray:
         """The cells exactly as typed."""
@@ -80,12 +95,10 @@ class Grid:
         values, words = self.columns[name], np.zeros(len(self), dtype=bool)
         if values.dtype == object:
             codes, distinct = pd.factorize(values)
-            unknown = {value.strip() for value in missing if isinstance(value, str)}
-            typed = ["" if cell.strip() in unknown else cell for cell in distinct] if unknown else list(distinct)
-            mark = self.decimal or self._mark_of(name, typed)
-            parsed = [cells.number(cell, mark) for cell in typed]
-            values = np.array(parsed, dtype=float)[codes]
-            words = np.array([value is None for value in parsed], dtype=bool)[codes]
+            unknown = [value.strip() for value in missing if isinstance(value, str)]
+            typed = np.array(["" if cell.strip() in unknown else cell for cell in distinct], dtype=object)
+            parsed, is_word = _parse_cells(typed, self.decimal or self._mark_of(name, list(typed)), name)
+            values, words = parsed[codes], is_word[codes]
         return blank(values, missing, self.decimal or "."), words
 
     def numbers(self, name: str, missing: Sequence[Cell] = ()) -> np.ndarray:
@@ -95,6 +108,25 @@ class Grid:
             raise self.stray(name, words)
         return values
 
+    def remarks(self, names: Iterable[str], missing: Mapping[str, Sequence[Cell]]) -> list[str]:
+        """Warnings about the marks and currencies in these columns of numbers. `missing` settles a mark."""
+        found: dict[str, list[str]] = {}
+        notes = []
+        for name in (name for name in names if self.columns[name].dtype == object and self.is_numeric(name)):
+            column = self.columns[name]
+            odd = Counter(column[~cells.are_plain(column)])
+            for cell, count in odd.items():
+                if marks.is_mark(cell) and cells.number(cell) is None and cell.strip() not in missing.get(name, ()):
+                    kept = marks.stands_for(cell, small_is_extreme=lower_is_better(name))
+                    found.setdefault("their bound" if kept else "gaps", []).extend([cell.strip()] * count)
+            units = {money.unit for cell in odd if (money := cells.as_amount(cell)) and money.unit}
+            if len(units) > 1:
+                notes.append(f"Column '{name}' mixes {listing(sorted(units))}. The numbers are compared unconverted.")
+        for reading, marked in sorted(found.items()):
+            examples = listing(sorted(set(marked)), most=3)
+            notes.append(f"{len(marked):,} cells among numbers were read as {reading}: {examples}.")
+        return notes
+
     def cell(self, name: str, row: int) -> str:
         """Where a cell is and what it holds, for a message."""
         return f"{self.label}, {self.unit} {self.lines[row]}: column '{name}' holds '{self.text(name)[row][:60]}'"
@@ -103,7 +135,7 @@ class Grid:
         """Where some rows are, for a message."""
         lines = self.lines[rows]
         more = f" and {len(lines) - most:,} more" if len(lines) > most else ""
-        return f"{self.unit}{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:most]))}{more}"
+        return f"{self.unit}{'s' if len(lines) > 1 else ''} {', '.join(map(str, lines[:most]))}{more}"
 
     def stray(self, name: str, words: np.ndarray, advice: str = "") -> RulemineError:
         """The error for words where numbers belong."""
@@ -114,8 +146,6 @@ class Grid:
             return RulemineError(
                 f"{start} It has another decimal mark than the rest. Use one throughout, or set `decimal`.{advice}"
             )
-        if re.fullmatch(r"\(\d[\d.,]*\)|\d[\d.,]*-", word):
-            return RulemineError(f"{start} Write negative numbers with a minus sign in front.{advice}")
         if row == 0 and sum(column.dtype == object and self.is_numeric(n) for n, column in self.columns.items()) > 1:
             advice += f" If that {self.unit} holds units or more names, remove it or list it in `drop`."
         return RulemineError(
@@ -137,6 +167,23 @@ class Grid:
         return "."
 
 
+def _parse_cells(typed: np.ndarray, mark: str, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """The values of the cells of the column `name`, and which are words."""
+    values, words = np.full(len(typed), np.nan), np.zeros(len(typed), dtype=bool)
+    plain = cells.are_plain(typed) if mark == "." else np.zeros(len(typed), dtype=bool)
+    try:
+        values[plain] = typed[plain].astype(float)
+    except ValueError:  # pandas reads a few spellings that Python does not, such as "1e 5"
+        plain[:] = False
+    for position in np.flatnonzero(~plain):
+        cell = typed[position]
+        value = cells.number(cell, mark)
+        if value is None and marks.is_mark(cell):
+            value = cells.number(marks.stands_for(cell, small_is_extreme=lower_is_better(name)), mark)
+        values[position], words[position] = np.nan if value is None else value, value is None
+    return values, words
+
+
 def blank(values: np.ndarray, missing: Sequence[Cell], mark: str = ".") -> np.ndarray:
     """The values with NaN in place of infinities and of the numbers among `missing`."""
     unknown = [cells.number(value, mark) if isinstance(value, str) else value for value in missing]
@@ -148,9 +195,11 @@ def check_size(label: str, *, rows: int = 0, columns: int = 0) -> None:
     if rows > MAX_ROWS:
         raise RulemineError(f"{label} has about {rows:,} rows; the limit is {MAX_ROWS:,}. Use a sample of its rows.")
     if columns > MAX_COLUMNS:
-        raise RulemineError(
+        raise AmbiguousFileError(
             f"{label} has {columns:,} columns; the limit is {MAX_COLUMNS:,}. Remove the columns that you do not "
-            "need, or transpose the file if its objects are in columns."
+            'need. If its rows are samples, layout = "samples_in_rows" transposes it.',
+            "layout",
+            "samples_in_rows",
         )
 
 

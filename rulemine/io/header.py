@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rulemine.io import cells
+from rulemine.io import cells, marks
 from rulemine.io.grid import AmbiguousFileError
 from rulemine.io.names import fold
 
@@ -75,12 +75,14 @@ def shaped_header(records: list[Record], label: str) -> int:
     above = records[position - 1]
     if position and above.comment and shape.spans(above) and shape.all_names(above):
         return position - 1  # a header such as "#chrom"
-    raise AmbiguousFileError(
-        f"{label}, line {header.first} holds values where the column names should be. Add a line of names, "
-        f"or set `header_row` to the line that has them (header_row = {header.first} if these are the names).",
-        "header_row",
-        header.first,
+    message = (
+        f"{label}, line {header.first} holds values where the column names should be. If it is data, give the "
+        f"{shape.extent} names in `column_names`. Else set `header_row` to the line that has them "
+        f"(header_row = {header.first} if these are the names)."
     )
+    if _rise([cell for cell, _ in judged]) and not shape.has_usual_text(header):
+        raise AmbiguousFileError(message, "header_row", header.first)
+    raise AmbiguousFileError(message, "column_names", [f"column {i + 1}" for i in range(shape.extent)])
 
 
 class _Shape:
@@ -89,7 +91,7 @@ class _Shape:
     def __init__(self, records: list[Record]) -> None:
         rows = records[len(records) // 2 :]
         self.width, self.extent = len(rows[-1].cells), max(row.extent for row in rows)
-        columns = transpose(rows, self.extent)
+        self.columns = columns = transpose(rows, self.extent)
         self.used = sum(2 * sum(map(bool, column)) >= len(rows) for column in columns)
         self.numeric = [i for i, column in enumerate(columns) if cells.mostly_numbers(column[-10:])]
         self.repeated = {  # the categories of each column that has few
@@ -110,13 +112,30 @@ class _Shape:
         """The record's telling cells, and whether each is a name: a word above numbers, or else a new category."""
         row = ["", *record.cells] if self.one_short(record) else record.cells
         found = {i: row[i] for i in self.numeric or self.repeated if i < len(row) and row[i]}
-        return [(c, cells.is_word(c) if self.numeric else c not in self.repeated[i]) for i, c in found.items()]
+        if self.numeric:
+            return [(cell, cells.is_word(cell) and not marks.is_bound(cell)) for cell in found.values()]
+        return [(cell, cell not in self.repeated[i]) for i, cell in found.items()]
+
+    def has_usual_text(self, record: Record) -> bool:
+        """Whether a text cell is, but for its digits, like one further down: a date, a code or a category."""
+        pairs = enumerate(zip(record.cells, self.columns, strict=False))
+        return any(_masked(cell) in map(_masked, below) for i, (cell, below) in pairs if cell and i not in self.numeric)
 
     def any_name(self, record: Record) -> bool:
         return any(name for _, name in self.judged(record))
 
     def all_names(self, record: Record) -> bool:
         return self.any_name(record) and all(name for _, name in self.judged(record))
+
+
+def _masked(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell)
+
+
+def _rise(names: list[str]) -> bool:
+    """Whether the cells are like times or doses, which may well be names."""
+    values = [cells.number(name) for name in names]
+    return len(values) > 1 and all(a is not None and b is not None and a < b for a, b in pairwise(values))
 
 
 def _counts_up(names: list[str]) -> bool:

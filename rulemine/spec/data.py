@@ -37,7 +37,7 @@ class Derived(Section):
 
 _KINDS_OF_KEY = {
     **dict.fromkeys(["samples", "conditions", "blocks", "reference", "values"], ("conditions",)),
-    **dict.fromkeys(["columns", "exclude"], ("table", "scores")),
+    **dict.fromkeys(["columns", "exclude", "sql_names"], ("table", "scores")),
     **dict.fromkeys(["suspect", "levels", "categorical", "derived"], ("table",)),
     **dict.fromkeys(ScoreKeys.model_fields, ("scores",)),
     **dict.fromkeys(LayoutKeys.model_fields, ("conditions",)),
@@ -51,6 +51,7 @@ class DataSpec(LayoutKeys, ScoreKeys, FileFormat):
     path: str | None = Field(default=None, description="The data file, relative to the spec.")
     id: str | None = Field(default=None, description="The column that names the objects.")
     annotations: list[str] = Field(default=[], description="Columns carried to the outputs and never scored.")
+    annotation_file: str | None = Field(default=None, description="A second file with annotations, joined by id.")
     drop: list[Drop] = Field(default=[], description="Rows left out before anything else.")
     missing: dict[str, list[Cell]] = Field(default={}, description="Per column, the values that mean 'unknown'.")
     duplicates: Literal["error", "keep"] = Field(default="error", description="What to do with a repeated id.")
@@ -75,6 +76,9 @@ class DataSpec(LayoutKeys, ScoreKeys, FileFormat):
     levels: dict[str, list[Cell]] = Field(default={}, description="The order of a text column, lowest first.")
     categorical: list[str] = Field(default=[], description="Columns whose numbers are codes, to be read as categories.")
     derived: dict[str, Derived] = Field(default={}, description="New columns by product, ratio or difference.")
+    sql_names: dict[str, str] | None = Field(
+        default=None, description="What columns are called in SQL; by default exactly what the header says."
+    )
 
     @model_validator(mode="after")
     def _keys_fit_together(self) -> Self:

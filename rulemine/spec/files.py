@@ -18,10 +18,15 @@ from rulemine.spec.text import decode, read_bytes
 SpecSource = str | os.PathLike[str] | Mapping[str, Any]
 
 _VERSION = 1
+_DEEPEST = 20  # levels of lists and tables; the model has five
+_TOO_DEEP = f"lists or tables are nested more than {_DEEPEST} deep."
+_LONGEST_NUMBER = 1_000  # bits, which a float still holds
 _PATH_KEYS = {
     ("data", "path"),
     ("data", "samples"),
     ("data", "files", "path"),
+    ("data", "annotation_file"),
+    ("review", "files"),
     ("null", "path"),
     ("report", "templates"),
 }
@@ -66,10 +71,14 @@ def _parse(path: Path) -> dict[str, Any]:
     text = re.sub(r"\r+\n?", "\n", decoded[0])
     try:
         return tomllib.loads(text)
+    except RecursionError:
+        raise RulemineError(f"{path}: {_TOO_DEEP}") from None
     except tomllib.TOMLDecodeError as error:
         if path.suffix.lower() in (".csv", ".tsv"):
             raise RulemineError(f"{path} is data, not a spec. `rulemine init {path}` writes a spec for it.") from None
         raise RulemineError(f"{path}: {syntax_fault(text, str(error))}") from None
+    except ValueError:  # Python refuses to convert thousands of digits
+        raise RulemineError(f"{path}: a number has far too many digits.") from None
 
 
 def _validate(content: Mapping[str, Any], label: str) -> Spec:
@@ -85,6 +94,10 @@ def _validate(content: Mapping[str, Any], label: str) -> Spec:
 
 def _plain(value: Any, at: tuple[str | int, ...], label: str) -> Any:
     """Reduce paths, tuples and NumPy values to what TOML can hold. A key set to None counts as absent."""
+    if len(at) > _DEEPEST:
+        raise RulemineError(f"{label}: {_TOO_DEEP}")
+    if isinstance(value, int) and value.bit_length() > _LONGEST_NUMBER:
+        raise RulemineError(f"{label}: '{dotted(at)}' has far too many digits.")
     if isinstance(value, Mapping):
         return {str(key): _plain(item, (*at, str(key)), label) for key, item in value.items() if item is not None}
     if hasattr(value, "tolist"):

@@ -25,6 +25,7 @@ class FileFormat(Section):
     header_row: int | None = Field(
         default=None, ge=1, description="The line that holds the column names, counted from 1."
     )
+    column_names: Patterns | None = Field(default=None, description="The names, for a file without a line of them.")
 
     @field_validator("separator", mode="before")
     @classmethod

@@ -9,7 +9,7 @@ import pytest
 from rulemine.data.again import UNSEEN, load_again
 from rulemine.errors import RulemineError
 
-KEYS = {"id": "id", "categorical": ["code"], "missing": {"x": [-1]}, "derived": {"square": {"product": ["x", "x"]}}}
+KEYS = {"id": "id", "categorical": ["code"], "missing": {"x": [-1]}}
 
 
 @pytest.fixture

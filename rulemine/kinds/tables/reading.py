@@ -16,6 +16,9 @@ from rulemine.io.names import alphabetical, expand, find, lower_is_better, match
 from rulemine.kinds.tables.derived import derive, operands_of
 from rulemine.spec.data import DataSpec
 
+_MOST_NOTES = 3  # of one kind; more would bury the other warnings
+_MOST_SAMPLES = 200  # few experiments have more
+
 
 def read_body(objects: Objects, account: Account) -> Table:
     """The columns to score, in the file's order of rows."""
@@ -41,11 +44,14 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
     kept: list[Column] = []
     applied: set[str] = set()
     useless: dict[str, list[str]] = {}
+    lost_numbers: list[str] = []
     for name in sorted(set(chosen) - excluded, key=alphabetical):
         column = _score(spec, grid, name) if spec.kind == "scores" else _feature(spec, grid, name)
         reason = "Text columns" if column is None else columns.why_useless(column, declared=name in declared)
         if reason is not None:
             useless.setdefault(reason, []).append(name)
+            if columns.holds_numbers(column or columns.text_column(grid, name, ())):
+                lost_numbers.append(f"Column '{name}' holds numbers but is not scored. {reason} are left out.")
         elif column is not None:
             entries = [p for p in globs if name in globs[p] and columns.fits_suspect(column, spec.suspect[p])]
             if name in spec.suspect:  # a column's own entry wins
@@ -58,6 +64,8 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
         read_as = f"It was read with the columns {listing(grid.columns)}."
         raise RulemineError(" ".join([f"{grid.label} has no column left to score.", read_as, *left_out]))
     notes = [note for c in kept for note in (columns.spelling_warning(c), columns.numbering_warning(c)) if note]
+    notes += _few_of(lost_numbers)
+    notes += _layout_warnings(spec, kept, len(grid))
     if unused := sorted(set(spec.suspect) - applied):
         notes.append(f"These entries of `suspect` apply to no column in use: {listing(unused)}.")
     upside_down = [column.name for column in kept if column.suspect == "high" and lower_is_better(column.name)]
@@ -71,6 +79,22 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
     return table, left_out, notes
 
 
+def _few_of(notes: list[str]) -> list[str]:
+    if len(notes) <= _MOST_NOTES:
+        return notes
+    return [*notes[:_MOST_NOTES], f"So are {len(notes) - _MOST_NOTES:,} more columns of numbers, which `check` lists."]
+
+
+def _layout_warnings(spec: DataSpec, kept: list[Column], rows: int) -> list[str]:
+    numeric = sum(column.type == "numeric" for column in kept)
+    if spec.kind != "table" or rows > _MOST_SAMPLES or numeric <= 2 * rows:
+        return []
+    return [
+        f"The table has {rows:,} rows and {numeric:,} columns of numbers, and the rows are ranked. If they are samples "
+        'and the columns should be ranked, set kind = "conditions" and layout = "samples_in_rows".'
+    ]
+
+
 def _feature(spec: DataSpec, grid: Grid, name: str) -> Column:
     missing = spec.missing.get(name, ())
     if name in spec.derived:
@@ -78,7 +102,14 @@ def _feature(spec: DataSpec, grid: Grid, name: str) -> Column:
     if name in spec.levels:
         order = spec.levels[name]
         return columns.with_order(columns.text_column(grid, name, missing, kept=order), order, grid)
-    numeric = None if name in spec.categorical else columns.numeric_column(grid, name, missing)
+    if order_of_dtype := grid.categories.get(name):
+        column = columns.text_column(grid, name, missing, kept=order_of_dtype)
+        return columns.with_order(column, [level for level in order_of_dtype if level not in column.gap_words], grid)
+    side = spec.suspect.get(name, [])
+    of_codes = name in spec.categorical or (name in grid.categories and not isinstance(side, str))
+    names_words = not isinstance(side, str) and any(isinstance(value, str) for value in side)  # such as "$5"
+    is_text = of_codes or (names_words and grid.columns[name].dtype == object)
+    numeric = None if is_text else columns.numeric_column(grid, name, missing)
     return numeric or columns.boolean_if_so(columns.text_column(grid, name, missing))
 
 

@@ -26,10 +26,8 @@ def test_types(read, csv):
     [
         ([*range(11), "oops"], r"line 13: column 'x' holds 'oops'.*missing = "),
         (["oops", *[0, 1] * 6], "line 2: column 'x' holds 'oops'"),
-        (["-", "-", "-", 1, "-", 2], "line 2: column 'x' holds '-'"),
-        (["<0.01", 0.5, 0.7], "holds '<0.01'"),
-        ([f"${i}.50" for i in range(12)], "unit or a symbol"),
-        (["(1.5)", 2, 3], "minus sign"),
+        (["x", "x", "x", 1, "x", 2], "line 2: column 'x' holds 'x'"),
+        ([f"{i}.5 kg" for i in range(12)], "unit or a symbol"),
         (['"0,5"', 2.5, 3.5], "another decimal mark"),
     ],
 )
@@ -76,7 +74,7 @@ def test_columns_exclude_and_annotations(read, csv):
 
 def test_suspect(read, csv):
     suspect = {"age": "low", "*": "high", "fault": ["policy holder"], "flag": [1]}
-    content = csv(age=[1, 2], x=[3, 4], fault=["Policy Holder", "Other"], make="ab", late="yn", flag=[0, 1], k=[1])
+    content = csv(age=[1, 2], x=[3, 4], fault=["Policy Holder", "Other"], make="ab", late="yn", flag=[0, 1], k="a")
     dataset = read(content, suspect=suspect)
     sides = {"age": "low", "x": "high", "fault": ("Policy Holder",), "make": None, "late": ("y",), "flag": "high"}
     assert by_name(dataset, "suspect") == sides
