@@ -112,7 +112,7 @@ def _groups_above(layout: Layout, numeric: set[int], label: str) -> Grid | None:
     """A line that names groups of columns, over each column or only over the first of each group."""
     if layout.above is None or len(layout.above.cells) < len(layout.names):
         return None
-    spread = pd.Series(layout.above.cells, dtype="string").replace("", pd.NA).ffill().fillna("")
+    spread = pd.Series([cell or None for cell in layout.above.cells], dtype="string").ffill().fillna("")
     groups = {layout.names[i]: spread[i] for i in sorted(numeric) if layout.names[i] and spread[i]}
     return sample_sheet(pd.DataFrame({"condition": groups}), label) if len(set(groups.values())) > 1 else None
 

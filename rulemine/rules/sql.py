@@ -26,14 +26,18 @@ def where(terms: Terms, table: SqlTable) -> str:
     """The condition, without the word WHERE. It is true for exactly the rows in the rule, and never NULL."""
     spec, columns = table
     conjunctions = [
-        " AND ".join(_test(predicate, spec, columns[predicate.name]) for predicate in term) for term in terms
+        " AND ".join(_test(predicate, spec, columns) for predicate in term) for term in terms
     ]
     rule = "\n    OR ".join(f"({conjunction})" for conjunction in conjunctions)
     dropped = "".join(f"    WHEN {_among(drop.column, drop.values)} THEN 0\n" for drop in spec.drop if not spec.files)
     return f"CASE\n{dropped}    WHEN {rule} THEN 1\n    ELSE 0\nEND = 1\n"
 
 
-def _test(predicate: Predicate, spec: DataSpec, column: Column) -> str:
+def _test(predicate: Predicate, spec: DataSpec, columns: Mapping[str, Column]) -> str:
+    if predicate.tests:
+        votes = " + ".join(f"CASE WHEN {_test(test, spec, columns)} THEN 1 ELSE 0 END" for test in predicate.tests)
+        return f"({votes}) >= {number_text(predicate.value)}"
+    column = columns[predicate.name]
     if column.type == "numeric":
         value = _number(column.name, spec)
         if predicate.op == "missing":

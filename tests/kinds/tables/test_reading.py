@@ -26,7 +26,7 @@ def test_types(read, csv):
     [
         ([*range(11), "oops"], r"line 13: column 'x' holds 'oops'.*missing = "),
         (["oops", *[0, 1] * 6], "line 2: column 'x' holds 'oops'"),
-        (["x", "x", "x", 1, "x", 2], "line 2: column 'x' holds 'x'"),
+        (["w", "w", "w", 1, "w", 2], "line 2: column 'x' holds 'w'"),
         ([f"{i}.5 kg" for i in range(12)], "unit or a symbol"),
         (['"0,5"', 2.5, 3.5], "another decimal mark"),
     ],
