@@ -89,7 +89,7 @@ def mine(
 
     Args:
         spec: The path of a TOML file, or the same as a mapping, whose paths are relative to the working folder.
-        data: Stands in for the spec's `data.path`.
+        data: A DataFrame or an AnnData object, which stands in for the spec's `data.path`.
         jobs: The number of threads; by default one per core. The result does not depend on it.
         scheduler: The address of a Dask scheduler, to score the null samples on its cluster.
 

@@ -61,7 +61,7 @@ def run(
 @app.command()
 def demo(
     out: OutFolder,
-    example: Annotated[str, Option(help="golub, breast_cancer or golub_scores.")] = "golub",
+    example: Annotated[str, Option(help="golub, breast_cancer, golub_scores, studies or ledger.")] = "golub",
     formats: Formats = "html,pdf",
     jobs: Jobs = None,
     quiet: Quiet = False,
@@ -73,11 +73,15 @@ def demo(
 
 
 @app.command()
-def init(data: DataFile, kind: Annotated[str | None, Option(help="conditions, table or scores.")] = None) -> None:
-    """Print a commented spec from a look at a data file."""
+def init(
+    data: Annotated[list[Path], Argument(metavar="DATA...", help="A data file, or one result table for each study.")],
+    kind: Annotated[str | None, Option(help="conditions, table or scores.")] = None,
+    samples: Annotated[Path | None, Option(metavar="SHEET", help="An experiment's sample sheet.")] = None,
+) -> None:
+    """Print a commented spec from a look at the data."""
     from rulemine.commands.init.starter import starter_spec
 
-    sys.stdout.buffer.write(starter_spec(data, kind).encode())  # TOML is UTF-8 whatever the terminal is
+    sys.stdout.buffer.write(starter_spec(data, kind, samples).encode())  # TOML is UTF-8 whatever the terminal is
 
 
 @app.command()

@@ -9,3 +9,4 @@ class Note(NamedTuple):
     code: str
     text: str
     share: float | None = None  # the percentage in the text, by which otherwise equal notes differ
+    plain: str = ""  # where the text names keys of the spec: the same for a reader who has no spec

@@ -14,8 +14,9 @@ def write_example(name: str, out: Path) -> Path:
     if name not in specs:
         raise RulemineError(f"There is no example '{name}'; there are {listing(specs)}.")
     text = specs[name].read_text(encoding="utf-8")
-    source = bundled("examples") / Path(tomllib.loads(text)["data"]["path"]).parent.name
-    files = {out / "data" / file.name: file.read_bytes() for file in source.iterdir()}
+    data = tomllib.loads(text)["data"]
+    source = bundled("examples") / Path(data.get("path") or data["files"][0]["path"]).parent.name
+    files = {out / "data" / file.name: file.read_bytes() for file in source.iterdir() if file.is_file()}
     files[out / specs[name].name] = text.replace(f"../examples/{source.name}/", "data/").encode()
     check_writable(out)
     for path, content in files.items():

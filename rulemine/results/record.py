@@ -136,6 +136,7 @@ def _moved(spec: Spec, origin: Path, destination: Path) -> Spec:
     places = [
         (content["data"], "path"),
         (content["data"], "samples"),
+        (content["data"], "annotation_file"),
         (content["null"], "path"),
         (content["report"], "templates"),
     ]

@@ -43,7 +43,7 @@ class SelectionSpec(Section):
         default=0.05, description="For 'paper': the least over-correlation with some scorer."
     )
     sum_overcorrelation: float = Field(default=0.1, description="For 'paper': the least sum over the scorers retained.")
-    weight_scale: float = Field(default=2.0, ge=0, description="For 'paper': weight = exp(scale × sum / largest sum).")
+    weight_scale: float = Field(default=4.0, ge=0, description="For 'paper': weight = exp(scale × sum / largest sum).")
 
 
 class RuleSpec(Section):

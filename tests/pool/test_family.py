@@ -16,7 +16,7 @@ from rulemine.pipeline import read_job
 from rulemine.pool.scorer import Scorer, score_all
 from tests import planted
 
-CASES = {"conditions": planted.genes, "table": planted.claims, "scores": planted.scores}
+CASES = {"conditions": planted.genes, "table": lambda: planted.claims().changed(data={"suspect": {"torque": "high"}}), "scores": planted.scores}
 FAMILIES = [*BUILT_IN.values(), WorstReplicate]
 
 
