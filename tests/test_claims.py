@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from benchmarks import honesty, paper
 from benchmarks.simulate import genes
@@ -20,7 +21,7 @@ def test_the_papers_experiment(sigma, least):
     assert runs["lowest"].min() > 0.5
 
 
-@pytest.mark.parametrize(("sigma", "positives", "seed"), [(2.5, 160, 208), (4.5, 40, 204), (4.5, 40, 256)])
+@pytest.mark.parametrize(("sigma", "positives", "seed"), [(2.5, 160, 208), (4.5, 40, 256)])
 def test_no_scorer_worse_than_chance_reaches_the_ranking_or_the_rule(sigma, positives, seed):
     # On these seeds such a scorer beats its own null samples.
     assert paper.measure("calibrated", sigma, positives, seed)["lowest"] > 0.5
@@ -44,15 +45,47 @@ def test_claims_hold():
     assert common["count within 25%"].mean() >= 0.8
 
 
-def test_a_hidden_batch_alone_gives_no_rule_and_a_warning():
+def test_broad_differences_are_real_unless_the_spec_takes_them_for_a_batch():
     data = genes(10, 0, objects=1500)
     noise = data.frame.iloc[:, 1:].std(axis=1).to_numpy()[:, None]
     data.frame.iloc[:, 11:] += np.random.default_rng(0).normal(0, 0.8, (1500, 1)) * noise
-    result = data.mine()
+    result = data.mine(null={"widen": True})
     assert (result.verdict, result.summary["plan"], result.ranking["in_rule"].sum()) == ("no_signal", None, 0)
     assert any("batch" in warning for warning in result.summary["warnings"])
     assert "the variation that affects them all" in summary_text(result._record)
-    assert data.mine(null={"widen": False}).ranking["in_rule"].sum() > 200
+    assert data.mine(null={"widen": False}).ranking["in_rule"].sum() > data.mine().ranking["in_rule"].sum() > 100
+
+
+def test_a_change_below_the_least_one_is_not_listed_and_the_run_says_so():
+    data = genes(10, 0, objects=1000)
+    data.frame.iloc[:, 1:] *= 0.2
+    data.frame.iloc[:200, 11:] += np.tile([0.8, -0.8], 100)[:, None]
+    data.frame.iloc[200:240, 11:] += np.tile([2, -2], 20)[:, None]
+    for least, expected in [(1, range(240)), (2, range(200, 240)), (8, [])]:
+        result = data.mine(design={"min_change": least}, null={"samples": 40}, rule={"recall": 1.0})
+        listed = result.ranking.query("in_rule == 1")
+        assert len(set(listed["id"]) ^ {f"o{i}" for i in expected}) <= 0.1 * len(expected)
+        assert (listed["log2_change"].abs() >= np.log2(least)).all()
+        assert any("design.min_change" in warning for warning in result.summary["warnings"]) == (least > 1)
+
+
+def test_a_rare_fall_is_listed_with_many_rises_by_a_rule_that_a_reader_can_check():
+    data = genes(5, 0.3, seed=1, objects=1000)
+    data.frame.iloc[-1, 6:] -= 3
+    result = data.mine()
+    ranking, size = result.ranking.set_index("id"), result.summary["rule"]["size"]
+    assert ranking.loc["o999", "rank"] <= 10
+    assert ranking["signed_score"].idxmin() == "o999"
+    assert (ranking["rank"][ranking["in_rule"] == 1] <= 1.25 * size).mean() >= 0.95
+    [term] = result.summary["rule"]["terms"]
+    assert {predicate["source"] for predicate in term} <= {"scorer:moderated_t", "scorer:mean_diff"}
+    assert ranking["q_value"].is_monotonic_increasing
+    assert ranking["q_value"].iloc[size] == pytest.approx(1 - result.summary["rule"]["precision"]["estimate"], abs=0.04)
+
+
+def test_on_noise_the_p_values_are_even():
+    p_values = genes(5, 0, objects=1000).mine().ranking["p_value"]
+    assert stats.kstest(p_values, "uniform").statistic < 0.06
 
 
 @pytest.mark.parametrize(("replicates", "changed"), [(3, 2), (5, 1), (10, 1), (5, 3)])

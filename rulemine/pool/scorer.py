@@ -25,11 +25,6 @@ class Scorer:
     rule_only: bool = False  # the rule may test it, but the ranking does not use it
 
     @property
-    def careful(self) -> bool:
-        """Whether it passes over small differences that many rows share."""
-        return self.family.discounts_background and not self.opposite
-
-    @property
     def inverted(self) -> bool:
         """Whether it puts first the objects that change least."""
         return self.family.unsigned and self.opposite

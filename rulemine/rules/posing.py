@@ -17,15 +17,16 @@ from rulemine.rules.finding import Problem
 from rulemine.rules.sources import Source, column_sources
 from rulemine.spec.model import RuleSpec
 
-_MOST_SCORERS = 12
+_MOST_SCORERS = 12  # of each sort; a rule of the default length can test no more
 
 
 def scorer_sources(pool: Sequence[Scorer], survey: Survey, selection: Selection) -> list[Source]:
-    """One scorer of each group of near-copies, and any informative one that a reader can check."""
+    """One scorer of each group of near-copies, those meant for the rule, and any informative one a reader can check."""
     informative = np.flatnonzero(tail_significance(survey).passes | (selection.weights > 0)).tolist()
     checkable = [i for i in informative if pool[i].family.checkable and not pool[i].inverted]
+    for_rule = [i for i, scorer in enumerate(pool) if scorer.rule_only]
     complement = [] if selection.complement is None else [selection.complement]
-    chosen = [*selection.leaders[:_MOST_SCORERS], *complement, *checkable[:_MOST_SCORERS]]
+    chosen = [*selection.leaders[:_MOST_SCORERS], *complement, *for_rule[:_MOST_SCORERS], *checkable[:_MOST_SCORERS]]
     return [Source(pool[i]) for i in dict.fromkeys(chosen)]
 
 

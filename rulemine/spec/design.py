@@ -1,12 +1,56 @@
 """`[design]` and `[prepare]`: how an experiment was laid out, and how its values are made comparable."""
 
-from pydantic import Field
+from typing import Self
 
-from rulemine.spec.section import Section
+from pydantic import Field, model_validator
+
+from rulemine.spec.section import Pair, Section
+
+# Technical differences between sound samples mostly stay below it, and few biologists follow up a smaller change.
+USUAL_MIN_CHANGE = 1.2
 
 
 class DesignSpec(Section):
-    """Which columns of the sample sheet describe the experiment, and what is asked of it."""
+    """What an experiment tests, and what it is tested net of. Names are columns of the sample sheet."""
+
+    sample: str | None = Field(default=None, description="The column that names the samples; by default 'sample'.")
+    condition: str | None = Field(default=None, description="The column of conditions; by default 'condition'.")
+    block: str | None = Field(
+        default=None, description="The column of pairs, or of subjects measured repeatedly; by default 'block'."
+    )
+    adjust: list[str] = Field(
+        default=[], description="Columns to score net of: one of numbers is a slope, any other a set of levels."
+    )
+    contrast: Pair | None = Field(
+        default=None, description="The first condition against the second; the others lend their variance."
+    )
+    slope: str | None = Field(
+        default=None, description="In place of `condition`: find the rows that rise or fall with this number."
+    )
+    interaction: str | None = Field(
+        default=None, description="Find the rows whose response differs between this column's levels."
+    )
+    min_change: float | None = Field(
+        default=None,
+        ge=1,
+        description="A smaller fold change is not of interest; 1 turns that off. By default 1.2, or 1 with null.widen.",
+    )
+
+    @model_validator(mode="after")
+    def _keys_fit_together(self) -> Self:
+        if self.slope is not None and (self.condition is not None or self.contrast is not None):
+            raise ValueError("'slope' stands in place of 'condition' and 'contrast'; list a condition in 'adjust'")
+        if self.contrast is not None and self.contrast[0] == self.contrast[1]:
+            raise ValueError("'contrast' needs two different conditions")
+        names = self.columns()
+        if twice := [name for name in names if names.count(name) > 1 and self.adjust.count(name) < names.count(name)]:
+            raise ValueError(f"the column '{twice[0]}' has two roles; give it one")
+        return self
+
+    def columns(self) -> list[str]:
+        """The columns that make the model."""
+        names = (self.condition, self.slope, self.interaction, self.block, *self.adjust)
+        return [name for name in names if name is not None]
 
 
 class PrepareSpec(Section):

@@ -56,8 +56,8 @@ def test_the_published_algorithm_on_a_matrix_worked_by_hand():
     selection = select_as_published(survey, SelectionSpec(method="paper"))
     expected = np.exp(2 * np.array([0.5, 0.4, 0.3]) / 0.5)
     assert selection.weights == pytest.approx([*expected / expected.sum(), 0, 0])
-    assert "min_overcorrelation" in selection.reasons[3]
-    assert "sum_overcorrelation" in selection.reasons[4]
+    assert "min_overcorrelation" in selection.reasons[3].text
+    assert "sum_overcorrelation" in selection.reasons[4].text
 
 
 def test_the_combined_score_is_the_weighted_mean_of_scipys_normal_scores():

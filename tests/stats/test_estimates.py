@@ -5,28 +5,7 @@ from scipy import stats
 from rulemine.ensemble.overlap_count import PairCurve, count_by_overlap
 from rulemine.ensemble.significance import bar
 from rulemine.stats.bitsets import geometric_tops
-from rulemine.stats.estimates import count_positives, false_objects, tail_curve
-
-
-def curve(positives, shift, objects=10_000):
-    rng = np.random.default_rng(0)
-    scores = rng.normal(size=objects) + shift * (np.arange(objects) < positives)
-    return tail_curve(scores.astype(np.float32), list(rng.standard_normal((30, objects), np.float32)), False), scores
-
-
-@pytest.mark.parametrize("positives", [50, 1000, 3000])
-def test_the_tail_excess_counts_a_known_mixture(positives):
-    found = curve(positives, 5)[0]
-    count = count_positives(found, found)
-    assert count.estimate == pytest.approx(positives, rel=0.08)
-    assert count.low <= positives <= count.high
-
-
-def test_confidence_is_the_posterior_probability_of_the_mixture():
-    found, scores = curve(2000, 4)
-    ordered = np.sort(scores)[::-1]
-    posterior = 1 / (1 + 4 * stats.norm.pdf(ordered) / stats.norm.pdf(ordered, 4))
-    assert np.abs(found.confidence(np.arange(1, 10_001)) - posterior).mean() < 0.03
+from rulemine.stats.estimates import false_objects
 
 
 @pytest.mark.parametrize("mean", [0.5, 5, 50])

@@ -1,15 +1,15 @@
 """The stages of the tails engine."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from rulemine.data.null import Null
 from rulemine.data.view import View
 from rulemine.engines.contract import Agreement, Outcome, ranking_bytes, source_count, survey_bytes
-from rulemine.engines.tails.finding import find_by_tails
-from rulemine.engines.tails.selection import select_by_tails, too_faint
+from rulemine.engines.tails.finding import FEWEST_SAMPLES, NULL_OBJECTS, Replay, conclude, find_by_tails, last_places
+from rulemine.engines.tails.selection import select_by_tails
 from rulemine.engines.tails.stability import stability
 from rulemine.ensemble.as_published import select_as_published
 from rulemine.ensemble.overlap_count import pair_curves
@@ -18,72 +18,79 @@ from rulemine.ensemble.significance import TAIL_LEVEL, tail_significance, toweri
 from rulemine.ensemble.survey import Survey, survey
 from rulemine.execution import Executor
 from rulemine.pool.scorer import Scorer, score_all
-from rulemine.rules.conclusion import conclude
-from rulemine.rules.finding import Finding
+from rulemine.rules.conclusion import Conclusion
+from rulemine.rules.finding import Problem
 from rulemine.rules.posing import pose
 from rulemine.spec.model import Spec
+from rulemine.stats.published import published
 
-_LEAST_SHARE = 0.015  # the milder null is for data that differs broadly, so a handful of positives does not justify it
+_WITNESSES = 2  # families; one may have so heavy a tail that a fluke towers over all its null samples
 
 
 @dataclass(frozen=True)
 class Tails:
     null: Null
     resample: Callable[[int], View] | None = None  # the samples drawn again, for each object's stability
+    least: Mapping[str, float] = field(default_factory=dict)  # by scorer, what every listed object has to score
+    regroupings: np.ndarray | None = None  # a number for each null sample, shared by those that mirror each other
 
     def surveyed(self, objects: int) -> int:
         return objects
 
     def run(self, view: View, pool: Sequence[Scorer], spec: Spec, workers: Executor) -> Outcome:
-        outcome, finding = self._against(self.null, view, pool, spec, workers)
-        reached = finding and finding.reaches(spec.rule.precision)
-        if reached or not (milder := self.null.milder()):
-            return outcome
-        second, finding = self._against(milder, view, pool, spec, workers)
-        broad = finding and finding.sought.estimate >= _LEAST_SHARE * view.size
-        return second if broad else replace(outcome, notes=second.notes)
-
-    def bytes_needed(self, view: View, pool: Sequence[Scorer], spec: Spec, jobs: int) -> float:
-        kept = len(pool) // 2 if spec.selection.method == "paper" else min(len(pool), 24)
-        replayed = min(self.null.count * view.size, max(500_000, 20 * view.size))
-        search = 2 * (kept + source_count(view, pool, spec)) * replayed + ranking_bytes(view.size, kept)
-        return max(search, survey_bytes(view.size, len(view.names), len(pool), self.null.count, jobs))
-
-    def _against(
-        self, null: Null, view: View, pool: Sequence[Scorer], spec: Spec, workers: Executor
-    ) -> tuple[Outcome, Finding | None]:
-        surveyed = view.take(slice(None))  # a copy, so that the whole pool's shared work is not kept
+        null, surveyed = self.null, view.take(slice(None))  # a copy, so that the whole pool's shared work is not kept
         seen = judged = survey(pool, surveyed, null, workers)
-        as_published = spec.selection.method == "paper"
-        # The papers' null is not widened; and where widening hides every scorer, the ranking is better off without it.
-        if null.widening > 1 and (as_published or too_faint(seen, pool)):
-            judged = survey(pool, surveyed, null.narrow(), workers)
-        selection = select_as_published(judged, spec.selection) if as_published else select_by_tails(judged, pool)
+        if spec.selection.method == "paper":
+            if (plain := null.narrow()) is not null:  # the papers' null is permutations and no more
+                judged = survey(pool, surveyed, plain, workers)
+            selection = select_as_published(judged, spec.selection)
+        else:
+            selection = select_by_tails(seen, pool)
         curves = pair_curves([pool[i] for i in selection.illustrated], surveyed, null, workers)
+        many, towering = tail_significance(seen).any(TAIL_LEVEL), _towering(surveyed, seen, pool)
+        stands_out = many or bool(towering.any())
 
         problem = pose(view, null, pool, seen, selection, spec.rule, workers)
-        many, towering = tail_significance(seen).any(TAIL_LEVEL), _towering(view, seen, pool)
-        stands_out = many or bool(towering.any())
-        finding = find_by_tails(problem, many, towering) if stands_out else None
-        stable = None
-        if finding and self.resample and spec.rule.resamples:
-            stable = stability(problem, finding.terms, self.resample)
-        outcome = Outcome(
+        replay, places = Replay.of(problem), last_places(problem.combined)
+        return Outcome(
             null=null,
             agreement=Agreement(judged.objects, judged.overcorrelation, curves),
             selection=selection,
             scores=problem.scores,
             combined=problem.combined,
             voices=voices_of_ranks(problem.kept, problem.scores, problem.weights, problem.handicap),
-            conclusion=conclude(problem, finding, stable) if finding else None,
+            conclusion=self._conclusion(problem, replay, many, towering) if stands_out else None,
             stands_out=stands_out,
             notes=null.notes,
+            ranking_columns={
+                "p_value": published(replay.curve.p_values(places)),
+                "q_value": published(replay.curve.q_values(places)),
+            },
         )
-        return outcome, finding
+
+    def bytes_needed(self, view: View, pool: Sequence[Scorer], spec: Spec, jobs: int) -> float:
+        kept = len(pool) // 2 if spec.selection.method == "paper" else min(len(pool), 24)
+        replayed = min(self.null.count * view.size, max(NULL_OBJECTS, FEWEST_SAMPLES * view.size))
+        # Each source's levels are held whole, dealt and pooled; the combined scores whole and as counted.
+        search = (kept + 3 * source_count(view, pool, spec) + 8) * replayed + ranking_bytes(view.size, kept)
+        return max(search, survey_bytes(view.size, len(view.names), len(pool), self.null.count, jobs))
+
+    def _conclusion(self, problem: Problem, replay: Replay, many: bool, towering: np.ndarray) -> Conclusion | None:
+        regroupings = np.arange(self.null.count) if self.regroupings is None else self.regroupings
+        found = find_by_tails(problem, replay, many=many, towering=towering, least=self.least, regroupings=regroupings)
+        if found is None:
+            return None
+        stable = None
+        if self.resample and problem.limits.resamples:
+            stable = stability(problem, found.terms, self.resample)
+        return conclude(problem, found, replay.curve, stable)
 
 
 def _towering(view: View, seen: Survey, pool: Sequence[Scorer]) -> np.ndarray:
-    """The objects that stand out each by itself. Most scorers have tails too heavy for one score to prove anything."""
-    careful = [i for i, scorer in enumerate(pool) if scorer.careful]
-    scores = score_all([pool[i] for i in careful], view)
-    return np.logical_or.reduce(scores > towering_scores(seen)[careful, None])
+    """The objects that stand out each by itself, in scorers of several families."""
+    families: dict[str, np.ndarray] = {}
+    for scorer, bar in zip(pool, towering_scores(seen), strict=True):
+        if not scorer.opposite:
+            towers = score_all([scorer], view)[0] > bar
+            families[scorer.family.name] = towers | families.get(scorer.family.name, False)
+    return np.sum([np.zeros(view.size, bool), *families.values()], axis=0) >= _WITNESSES

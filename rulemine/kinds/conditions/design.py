@@ -1,49 +1,117 @@
-"""The samples of a `conditions` design: what could be wrong with them, and drawing them again."""
+"""The linear model of an experiment: what is tested, and what it is tested net of."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 
-from rulemine.errors import listing
-from rulemine.kinds.conditions.moments import moderated_variance, moments, net_values, noise_prior
-from rulemine.kinds.conditions.view import ConditionsView
+Question = Literal["groups", "slope", "interaction"]
 
-_FEW_REPLICATES = 3
-_OUTLYING = 1.7  # times the typical sample's distance from its replicates
+# Columns are indicators or numbers scaled to a range of one, so a direction this short is rounding error.
+_NEGLIGIBLE = 1e-7
 
 
-def design_warnings(view: ConditionsView) -> list[str]:
-    sizes, notes = np.bincount(view.labels), []
-    if few := [name for name, size in zip(view.conditions, sizes, strict=True) if size < _FEW_REPLICATES]:
-        notes.append(
-            f"Too few replicates: {listing(few)} {'has' if len(few) == 1 else 'have'} fewer than {_FEW_REPLICATES} "
-            "samples, so chance can be measured only roughly. Add replicates before acting on this result."
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Each row of the data is fitted as: a level for each block + `covariates` + `tested`.
+
+    The coefficient of a tested column is a log2 change: of a condition from the reference, across the whole range
+    of a number, or of such a change between two levels of the interaction's column.
+    """
+
+    question: Question
+    conditions: tuple[str, ...]  # the reference first; none under a slope
+    labels: np.ndarray  # each sample's position in `conditions`; zero under a slope
+    compared: int  # the first so many conditions are compared, and the others only lend their variance
+    comparisons: tuple[str, ...]  # a name for each tested column
+    tested: np.ndarray  # [sample, comparison]
+    covariates: np.ndarray  # [sample, column]
+    blocks: np.ndarray  # each sample's block; all zero without blocks
+    strata: np.ndarray  # samples trade places only within these
+    subject: str  # completes "differ ...", such as "between ALL and AML"
+    block_names: tuple[str, ...] = ()
+    repeated: bool = False  # whether each block is one subject, measured repeatedly under one condition
+    least_change: float = 0.0  # log2; a smaller change is not of interest
+    # Rules of format 1 were cut on standard errors that ignore the blocks, and have to go on selecting the same rows.
+    errors_ignore_blocks: bool = False
+
+    @classmethod
+    def of_groups(cls, conditions: tuple[str, ...], labels: np.ndarray, blocks: np.ndarray | None = None) -> Self:
+        """Every condition against the first, with nothing else in the model but blocks."""
+        blocks = np.zeros(len(labels), np.int64) if blocks is None else blocks
+        between = " and ".join(conditions) if len(conditions) == 2 else f"the {len(conditions)} conditions"
+        return cls(
+            question="groups",
+            conditions=conditions,
+            labels=labels,
+            compared=len(conditions),
+            comparisons=conditions[1:],
+            tested=indicators(labels, len(conditions))[:, 1:],
+            covariates=np.empty((len(labels), 0)),
+            blocks=blocks,
+            strata=blocks,
+            subject=f"between {between}",
         )
-    m = view.shared(moments)
-    count = np.where(m.count > 2, m.count, np.nan)
-    noise = np.sqrt(view.shared(moderated_variance, view.shared(noise_prior)) * (1 - 1 / count))
-    scaled = np.abs(view.shared(net_values) - m.mean[view.labels]) / noise[view.labels]
-    distance = {
-        name: np.nanmean(row) for name, row in zip(view.names, scaled, strict=True) if np.isfinite(row).sum() > 50
-    }
-    typical = np.median(list(distance.values())) if distance else 0
-    if typical and (far := [name for name in distance if distance[name] > _OUTLYING * typical]):
-        notes.append(
-            f"Outlying sample: {listing(far)} lies {max(distance.values()) / typical:.1f} times as far from its "
-            "replicates as a typical sample. Check its quality and its label, and compare with a run without it."
+
+    @property
+    def plain(self) -> bool:
+        """Whether the model is the conditions' means and no more."""
+        return self.question == "groups" and not self.covariates.size and not self.blocks.any()
+
+    @property
+    def in_question(self) -> np.ndarray:
+        """Which samples belong to the conditions that are compared."""
+        return self.labels < max(self.compared, 1)
+
+    def take(self, samples: np.ndarray) -> Self:
+        """The design of these samples, in this order."""
+        return replace(
+            self,
+            labels=self.labels[samples],
+            tested=self.tested[samples],
+            covariates=self.covariates[samples],
+            blocks=self.blocks[samples],
+            strata=self.strata[samples],
         )
-    return notes
+
+    def untested(self) -> Self:
+        """The model without the tested columns."""
+        return replace(self, comparisons=(), tested=self.tested[:, :0])
+
+    def without_blocks(self) -> Self:
+        lenders = np.where(self.in_question, 0, self.labels)
+        return replace(self, blocks=np.zeros_like(self.blocks), strata=lenders, block_names=(), repeated=False)
+
+    def of_subjects(self) -> Self:
+        """The design in which a subject's repeated measures are one sample: their mean."""
+        if not self.repeated:
+            return self
+        firsts = np.unique(self.blocks, return_index=True)[1]
+        return replace(self.take(firsts).without_blocks(), covariates=self._block_means(self.covariates))
+
+    def within_blocks(self, columns: np.ndarray) -> np.ndarray:
+        """`columns[sample, column]` less their means in each block."""
+        return columns - self._block_means(columns)[self.blocks]
+
+    def _block_means(self, columns: np.ndarray) -> np.ndarray:
+        sums = np.zeros((self.blocks.max() + 1, columns.shape[1]))
+        np.add.at(sums, self.blocks, columns)
+        return sums / np.maximum(np.bincount(self.blocks), 1)[:, None]
+
+    def basis(self) -> np.ndarray:
+        """Orthonormal columns that span what the covariates and the tested columns add to the blocks."""
+        columns = self.within_blocks(np.hstack([self.covariates, self.tested]))
+        directions, lengths, _ = np.linalg.svd(columns, full_matrices=False)
+        return directions[:, lengths > _NEGLIGIBLE]
+
+    def testable(self) -> int:
+        """How many of the tested columns can be told from the rest of the model."""
+        return self.basis().shape[1] - self.untested().basis().shape[1]
+
+    def residual_df(self) -> int:
+        return len(self.labels) - len(np.unique(self.blocks)) - self.basis().shape[1]
 
 
-def resampled(view: ConditionsView, seed: int, index: int) -> ConditionsView:
-    """Each condition's samples drawn with replacement; pairs are drawn whole, and batches keep their sizes."""
-    rng = np.random.default_rng([seed, 4, index])
-    blocks = np.zeros(len(view.labels), int) if view.blocks is None else view.blocks
-    cells, picks = blocks * len(view.conditions) + view.labels, np.arange(len(view.labels))
-    if (np.bincount(cells) == 1).all() and len(cells) == (blocks.max() + 1) * len(view.conditions):
-        drawn = rng.integers(blocks.max() + 1, size=blocks.max() + 1)
-        picks = np.argsort(cells)[drawn[blocks] * len(view.conditions) + view.labels]
-    else:
-        for cell in np.unique(cells):
-            picks[cells == cell] = rng.choice(np.flatnonzero(cells == cell), np.sum(cells == cell))
-    return replace(view, values=view.values[picks])
+def indicators(codes: np.ndarray, levels: int) -> np.ndarray:
+    """`[sample, level]`: one where the sample has the level."""
+    return (codes[:, None] == np.arange(levels)).astype(float)

@@ -1,18 +1,23 @@
 """The body of kind `conditions`."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 import numpy as np
 
 from rulemine.errors import RulemineError, listing
 from rulemine.io.grid import Grid
-from rulemine.io.names import alphabetical, natural
-from rulemine.kinds.conditions.samples import Design, ordered_conditions
+from rulemine.kinds.conditions.design import Design
+from rulemine.kinds.conditions.sheet import Sheet
 from rulemine.spec.data import DataSpec
+from rulemine.spec.design import DesignSpec
 
 # No instrument reports values near 2 to this power, so larger ones are not logarithms.
 _LARGEST_LOG = 50
+_STRAY_SHARE = 0.01  # of the values; so few large ones are slips, not a scale
+_LARGEST_COUNT = 100_000  # of a typical row; whole numbers above it are a mass spectrometer's intensities
+_LEAST_WHOLE = 0.2  # of counts that Salmon or RSEM estimated: the reads of many genes are not shared with another
 
 
 @dataclass(frozen=True)
@@ -21,11 +26,9 @@ class Measurements:
 
     values: np.ndarray
     samples: tuple[str, ...]
-    conditions: tuple[str, ...]  # the reference first
-    labels: np.ndarray  # each sample's position in `conditions`
-    blocks: np.ndarray | None  # each sample's position in `block_names`
-    block_names: tuple[str, ...]
+    design: Design
     scale: Literal["log", "counts", "intensity"]
+    sheet: Sheet = field(default_factory=lambda: Sheet((), DesignSpec()))  # a stored rule needs none
 
     @property
     def content(self) -> list[np.ndarray]:
@@ -35,10 +38,8 @@ class Measurements:
         return replace(self, values=np.ascontiguousarray(self.values[:, rows]))
 
 
-def read_measurements(spec: DataSpec, grid: Grid, design: Design) -> tuple[Measurements, list[str]]:
-    """The samples' values, and warnings about their scale."""
-    conditions = ordered_conditions(design, spec.reference)
-    samples = tuple(sorted(design.condition, key=alphabetical))
+def read_values(spec: DataSpec, grid: Grid, samples: Sequence[str]) -> tuple[np.ndarray, list[str]]:
+    """`[sample, object]`, and warnings about their scale."""
     values = np.array([grid.numbers(sample, spec.missing.get(sample, ())) for sample in samples])
     notes = _scale_warnings(values, spec.values)
     if spec.values == "counts" and (values < 0).any():
@@ -50,13 +51,7 @@ def read_measurements(spec: DataSpec, grid: Grid, design: Design) -> tuple[Measu
         values = detected(values)
     if empty := [sample for sample, row in zip(samples, values, strict=True) if np.isnan(row).all()]:
         raise RulemineError(f"{grid.label} has no values for the sample {listing(empty)}. Leave it out of the design.")
-
-    block_names = tuple(sorted(set(design.block.values()), key=natural))
-    if len(block_names) == 1:
-        block_names = ()
-    labels = np.array([conditions.index(design.condition[sample]) for sample in samples])
-    blocks = np.array([block_names.index(design.block[sample]) for sample in samples]) if block_names else None
-    return Measurements(values, samples, conditions, labels, blocks, block_names, spec.values), notes
+    return values, notes
 
 
 def detected(intensities: np.ndarray) -> np.ndarray:
@@ -69,10 +64,11 @@ def likely_scale(values: np.ndarray) -> str:
     present = values[np.isfinite(values) & (values != 0)]
     if not len(present):
         return "log"
-    whole = present.min() > 0 and bool((present == np.round(present)).all())
-    if whole and np.median(present) < 100_000:
+    whole, large = np.mean(present == np.round(present)), np.mean(present > _LARGEST_LOG) > _STRAY_SHARE
+    estimated = large and whole >= _LEAST_WHOLE and bool((values == 0).any()) and present.min() <= 1
+    if (whole == 1 or estimated) and present.min() > 0 and np.median(present) < _LARGEST_COUNT:
         return "counts"
-    return "intensity" if np.mean(present > _LARGEST_LOG) > 0.01 else "log"
+    return "intensity" if large else "log"
 
 
 def _scale_warnings(values: np.ndarray, stated: str) -> list[str]:

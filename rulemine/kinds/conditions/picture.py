@@ -1,5 +1,7 @@
 """The part of details.json that shows an experiment."""
 
+from typing import Literal
+
 from rulemine.io.stored import Stored
 from rulemine.kinds.picture import Picture
 
@@ -21,14 +23,45 @@ class Changes(Stored):
     down: int
 
 
+class Factor(Stored):
+    """A column of the sample sheet that the model holds beside the tested one."""
+
+    name: str
+    role: Literal["interaction", "block", "subject", "adjusted"]
+    by_group: list[str]  # what each group of samples holds of it
+
+
+class Question(Stored):
+    kind: Literal["groups", "slope", "interaction"]
+    subject: str  # completes "changes ..."
+    slope: str | None
+    compared: int  # the first so many conditions
+    comparisons: list[str]
+    min_change: float
+    factors: list[Factor]
+
+
+class Volcano(Stored):
+    """Some of the scored `rows`: the log2 change, and minus the log10 of its moderated t test's p-value."""
+
+    change: list[float]
+    evidence: list[float]
+    listed: list[bool]
+    rows: int
+
+
 class ConditionsPicture(Picture):
-    conditions: list[Condition]
+    conditions: list[Condition]  # under a slope, the two halves of its range
     blocks: int
     samples: list[str]
     labels: list[int]
     values: list[list[float | None]]  # [top object, sample], in the file's units
     heat: list[list[float | None]]  # the same after preparation, less each object's mean
     changes: list[Changes]
+    question: Question | None = None  # results of the first release have neither
+    volcano: Volcano | None = None
 
     def ranking_columns(self) -> list[str]:
+        if self.question and self.question.slope is not None:
+            return []
         return [f"{figure}:{condition.name}" for figure in ("present", "mean") for condition in self.conditions]

@@ -1,70 +1,154 @@
-"""An experiment's columns of ranking.csv, and a small picture of its raw data."""
+"""A small picture of an experiment for the report, and a word on the changes that were too small to list."""
+
+from collections import Counter
 
 import numpy as np
+from scipy.special import stdtr
 
 from rulemine.data.dataset import Dataset
-from rulemine.data.view import checkable_columns
+from rulemine.io.names import natural
+from rulemine.kinds.conditions.changes import changes
 from rulemine.kinds.conditions.measurements import Measurements
-from rulemine.kinds.conditions.moments import moments
-from rulemine.kinds.conditions.picture import Changes, Condition, ConditionsPicture
+from rulemine.kinds.conditions.noise import moderated_changes, noise_prior
+from rulemine.kinds.conditions.picture import Changes, Condition, ConditionsPicture, Factor, Question, Volcano
 from rulemine.kinds.conditions.view import ConditionsView
 from rulemine.kinds.contract import Listing
 from rulemine.kinds.picture import MAP_ROWS, MOST_ROWS, portrayed, principal_map, some
-from rulemine.stats.published import published
+from rulemine.notes import Note
 
 _SAMPLES = 120  # the most that a heat map can show across a page
-
-
-def measured_columns(body: Measurements, view: ConditionsView) -> dict[str, np.ndarray]:
-    changes, present = view.shared(checkable_columns), view.shared(moments).count > 0
-    # A condition without values has only a stand-in, which is no measured change.
-    columns = dict(zip(changes.names, np.where(present[1:] & present[0], changes.values, np.nan), strict=True))
-    raw = {name: body.values[body.labels == label] for label, name in enumerate(body.conditions)}
-    columns |= {f"present:{name}": np.isfinite(values).sum(0) for name, values in raw.items()}
-    with np.errstate(invalid="ignore"):
-        return columns | {f"mean:{name}": published(np.nansum(v, 0) / np.isfinite(v).sum(0)) for name, v in raw.items()}
+_POINTS = 1_500  # of the volcano plot, on the list and off it each; more would only cover each other
+_LEVELS = 12  # of a column of the design; more would not fit a line
+_USUAL_FDR = 0.1  # of the t tests that a reader will compare the list with
+_FEWEST_SMALL = 10  # changes; fewer are not worth a warning, and may be those tests' own flukes
 
 
 @np.errstate(all="ignore")
 def picture(data: Dataset[Measurements], view: ConditionsView, listing: Listing) -> ConditionsPicture:
     body, (group, top) = data.body, portrayed(listing.listed, listing.order)
-    shown = np.argsort(body.labels, kind="stable")
+    names, labels = _groups(body)
+    shown = np.lexsort((body.design.covariates.sum(1), body.design.tested[:, 0], labels))
     shown = shown[np.unique(np.linspace(0, len(shown) - 1, _SAMPLES).round().astype(int))]
-    varied = np.nan_to_num(_centred(some(view.values, MOST_ROWS)[shown]))
+    # The figures show samples, so a subject's mean stands in the place of each of its measures.
+    prepared = body.design.blocks[shown] if body.design.repeated else shown
+    varied = np.nan_to_num(_centred(some(view.values, MOST_ROWS)[prepared]))
     varied = varied[:, np.argsort(-np.einsum("ij,ij->j", varied, varied), kind="stable")[:MAP_ROWS]]
     return ConditionsPicture.of(
         top=data.ids[top],
         group=group.sum(),
-        conditions=[_condition(body, label) for label in range(len(body.conditions))],
-        blocks=len(body.block_names),
+        conditions=[_condition(body, name, labels == label) for label, name in enumerate(names)],
+        blocks=len(body.design.block_names),
         samples=[body.samples[i] for i in shown],
-        labels=body.labels[shown],
+        labels=labels[shown],
         values=body.values[np.ix_(shown, top)].T,
-        heat=_centred(view.values[:, top].astype(float))[shown].T.round(3),
+        heat=_centred(view.values[:, top].astype(float))[prepared].T.round(3),
         map=principal_map(varied.astype(float)),
         changes=[_changes(view, mask) for mask in listing.masks],
+        question=_question(body),
+        volcano=_volcano(view, listing),
     )
 
 
-def _condition(body: Measurements, label: int) -> Condition:
-    own = body.labels == label
-    blocks = None if body.blocks is None else len(set(body.blocks[own]))
-    return Condition.of(
-        name=body.conditions[label], samples=own.sum(), blocks=blocks, gaps=np.isnan(body.values[own]).sum()
+def small_changes(view: ConditionsView, listed: int) -> list[Note]:
+    """A warning where `design.min_change` decided the result: it kept more rows off the list than are on it."""
+    fit = view.shared(changes)
+    p_values = np.minimum(_clearest(view)[1] * len(fit.change), 1)
+    ordered = np.sort(p_values[np.isfinite(p_values)])
+    # The step-up procedure of Benjamini and Hochberg, "Controlling the false discovery rate".
+    cut = ordered[ordered <= _USUAL_FDR * np.arange(1, len(ordered) + 1) / max(len(ordered), 1)].max(initial=-1)
+    small = int(np.sum((p_values <= cut) & (np.fmax.reduce(np.abs(fit.change)) < view.design.least_change)))
+    if small < max(listed + 1, _FEWEST_SMALL):
+        return []
+    text = (
+        f"{small:,} rows pass a t test, but change by less than {2**view.design.least_change:.3g}-fold and so were not "
+        "counted. If such changes matter, or if the values are not on a log2 scale, set design.min_change = 1."
     )
+    return [Note("min_change", text)]
+
+
+def _clearest(view: ConditionsView) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's change in its clearest comparison, and the p-value of that moderated t."""
+    prior = view.shared(noise_prior)
+    change, error = view.shared(moderated_changes, prior)
+    clearest = np.argmax(np.nan_to_num(np.abs(change / error), nan=-1), axis=0), np.arange(view.size)
+    return change[clearest], 2 * stdtr(prior["df"] + view.shared(changes).df, -np.abs(change / error)[clearest])
+
+
+def _volcano(view: ConditionsView, listing: Listing) -> Volcano:
+    change, p_values = _clearest(view)
+    ranked = listing.order[np.isfinite(p_values[listing.order])]
+    parts = []
+    for rows in (ranked[listing.listed[ranked]], ranked[~listing.listed[ranked]]):
+        best = _POINTS // 3  # these lie apart, so each is seen
+        parts += [rows[:best], some(rows[best:], _POINTS - best)]
+    shown = np.concatenate(parts)
+    evidence = -np.log10(np.maximum(p_values[shown], 1e-300))
+    return Volcano.of(
+        change=change[shown].round(4), evidence=evidence.round(2), listed=listing.listed[shown], rows=len(ranked)
+    )
+
+
+def _groups(body: Measurements) -> tuple[tuple[str, ...], np.ndarray]:
+    """The groups in which figures show the samples: the conditions, or the two halves of a slope's range."""
+    slope = body.sheet.keys.slope
+    if slope is None:
+        return body.design.conditions, body.design.labels
+    numbers = np.array([body.sheet.columns[slope][sample] for sample in body.samples], float)
+    upper = numbers > (numbers.min() + numbers.max()) / 2
+    return tuple(f"{slope} {_span(numbers[half])}" for half in (~upper, upper)), upper.astype(int)
+
+
+def _span(numbers: np.ndarray) -> str:
+    return f"{numbers.min():g} to {numbers.max():g}" if np.ptp(numbers) else f"{numbers.min():g}"
+
+
+def _question(body: Measurements) -> Question:
+    keys, design, labels = body.sheet.keys, body.design, _groups(body)[1]
+    roles = [(keys.interaction, "interaction"), (keys.block, "subject" if design.repeated else "block")]
+    factors = []
+    for name, role in [*roles, *((name, "adjusted") for name in keys.adjust)]:
+        if name is not None:
+            values = np.array([body.sheet.columns[name][sample] for sample in body.samples])
+            by_group = [_in_words(values[labels == label]) for label in range(labels.max() + 1)]
+            factors.append(Factor.of(name=name, role=role, by_group=by_group))
+    return Question.of(
+        kind=design.question,
+        subject=design.subject,
+        slope=keys.slope,
+        compared=design.compared,
+        comparisons=design.comparisons,
+        min_change=keys.min_change,
+        factors=factors,
+    )
+
+
+def _in_words(values: np.ndarray) -> str:
+    """What one group of samples holds of a column of the design."""
+    if values.dtype == float:
+        return f"{_span(values)}, mean {values.mean():.3g}"
+    counts = Counter(values.tolist())
+    if len(counts) > _LEVELS:
+        return f"{len(counts)} different"
+    levels = sorted(counts, key=natural)
+    return ", ".join(levels if max(counts.values()) == 1 else (f"{level} ({counts[level]})" for level in levels))
+
+
+def _condition(body: Measurements, name: str, own: np.ndarray) -> Condition:
+    blocks = len(set(body.design.blocks[own])) if body.design.block_names else None
+    return Condition.of(name=name, samples=own.sum(), blocks=blocks, gaps=np.isnan(body.values[own]).sum())
 
 
 def _changes(view: ConditionsView, mask: np.ndarray) -> Changes:
-    m = view.shared(moments)
-    means = np.where(m.count[:, mask] > 0, m.mean[:, mask], np.nan).astype(float)
-    measured = np.isfinite(means).sum(0) > 1
-    spans = (np.fmax.reduce(means) - np.fmin.reduce(means))[measured]
+    fit = view.shared(changes)
+    change = np.where(fit.stand_in, np.nan, fit.change)[:, mask]
+    measured = np.isfinite(change).any(0)
+    spans = (np.fmax.reduce(change, initial=0) - np.fmin.reduce(change, initial=0))[measured]
     return Changes.of(
         least=spans.min(initial=np.inf),
         typical=np.sort(spans)[len(spans) // 2] if len(spans) else None,
         unmeasured=(~measured).sum(),
-        up=(means[1] > means[0]).sum(),
-        down=(means[1] < means[0]).sum(),
+        up=(change[0] > 0).sum(),
+        down=(change[0] < 0).sum(),
     )
 
 

@@ -10,14 +10,27 @@ import pandas as pd
 
 from rulemine.data.again import load_again
 from rulemine.data.dataset import Column
-from rulemine.data.stored import StoredColumn, StoredData
+from rulemine.data.stored import StoredColumn, StoredData, data_format
 from rulemine.io.stored import Content, Exact, Stored
+from rulemine.kinds.conditions.design import Design, Question
 from rulemine.kinds.conditions.measurements import Measurements, detected
 from rulemine.kinds.conditions.prepare import Preparation
 from rulemine.kinds.conditions.view import ConditionsView
 from rulemine.kinds.contract import Batch
 from rulemine.rules.sql import SqlTable
 from rulemine.spec.data import DataSpec
+
+
+class StoredModel(Stored):
+    """The rest of a design that is more than its conditions' means. Format 1 has none."""
+
+    question: Question
+    compared: int
+    comparisons: tuple[str, ...]
+    tested: Exact
+    covariates: Exact
+    subject: str
+    repeated: bool
 
 
 class StoredDesign(Stored):
@@ -27,6 +40,7 @@ class StoredDesign(Stored):
     blocks: Exact
     block_names: tuple[str, ...]
     scale: Literal["log", "counts", "intensity"]
+    model: StoredModel | None = None
 
 
 class StoredPreparation(Stored):
@@ -35,6 +49,7 @@ class StoredPreparation(Stored):
     least_total: float
     floor: Exact
     trend: bool
+    ceiling: Exact = np.inf
 
 
 class StoredConditions(StoredData):
@@ -45,29 +60,57 @@ class StoredConditions(StoredData):
 @dataclass(frozen=True)
 class ConditionsRecipe:
     spec: DataSpec
-    design: Measurements  # without objects
+    empty: Measurements  # without objects
     preparation: Preparation
-    format: int = 1
+
+    @property
+    def format(self) -> int:
+        own = 2 if self._needs_model or np.isfinite(self.preparation.ceiling) else 1
+        return max(own, data_format(self.spec))
+
+    @property
+    def _needs_model(self) -> bool:
+        return not (self.empty.design.plain or self.empty.design.errors_ignore_blocks)
 
     @classmethod
     def from_stored(cls, content: Content) -> Self:
         stored = StoredConditions.model_validate(content)
-        design = Measurements(np.empty((len(stored.design.samples), 0)), **dict(stored.design))
-        return cls(stored.data, design, Preparation(**dict(stored.preparation)))
+        saved = stored.design
+        design = Design.of_groups(saved.conditions, saved.labels, saved.blocks)
+        design = replace(design, block_names=saved.block_names, errors_ignore_blocks=saved.model is None)
+        if saved.model is not None:
+            design = replace(design, **dict(saved.model))
+        empty = Measurements(np.empty((len(saved.samples), 0)), saved.samples, design, saved.scale)
+        return cls(stored.data, empty, Preparation(**dict(stored.preparation)))
 
     def stored(self) -> StoredConditions:
+        """Keys that the first release did not have are written only where they are needed."""
+        design, preparation = self.empty.design, asdict(self.preparation)
+        saved = StoredDesign(
+            samples=self.empty.samples,
+            conditions=design.conditions,
+            labels=design.labels,
+            blocks=design.blocks if design.block_names else None,
+            block_names=design.block_names,
+            scale=self.empty.scale,
+        )
+        if self._needs_model:
+            model = StoredModel(**{name: getattr(design, name) for name in StoredModel.model_fields})
+            saved = saved.model_copy(update={"model": model})
+        if np.isinf(self.preparation.ceiling):
+            del preparation["ceiling"]
         return StoredConditions(
             data=self.spec,
             columns=[StoredColumn.describing(column) for column in self._samples()],
-            design=StoredDesign(**{name: getattr(self.design, name) for name in StoredDesign.model_fields}),
-            preparation=StoredPreparation(**asdict(self.preparation)),
+            design=saved,
+            preparation=StoredPreparation(**preparation),
         )
 
     def view(self, raw: Sequence[Column]) -> ConditionsView:
         values = np.array([column.values for column in raw])
-        if self.design.scale == "intensity":
+        if self.empty.scale == "intensity":
             values = detected(values)
-        return self.preparation.view(replace(self.design, values=values))
+        return self.preparation.view(replace(self.empty, values=values))
 
     def load(self, source: Path | pd.DataFrame) -> Batch:
         rows = load_again(self.spec, source, self._samples())
@@ -84,4 +127,4 @@ class ConditionsRecipe:
         return SqlTable(DataSpec(kind="table"), {name: Column(name, "numeric", np.empty(0)) for name in names})
 
     def _samples(self) -> list[Column]:
-        return [Column(sample, "numeric", np.empty(0)) for sample in self.design.samples]
+        return [Column(sample, "numeric", np.empty(0)) for sample in self.empty.samples]

@@ -7,7 +7,8 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from rulemine.kinds.conditions.moments import moderated_variance, noise_prior
+from rulemine.kinds.conditions.design import Design
+from rulemine.kinds.conditions.noise import moderated_variance, noise_prior
 from rulemine.kinds.conditions.view import ConditionsView
 from rulemine.kinds.registry import family_named
 from rulemine.pool.expand import expand
@@ -15,10 +16,12 @@ from rulemine.pool.scorer import score_all
 from rulemine.spec.model import ScorerSpec
 
 
-def view_of(values, sizes, **more):
+def view_of(values, sizes, blocks=None):
     labels = np.repeat(np.arange(len(sizes)), sizes)
     names = tuple(f"s{i}" for i in range(len(labels)))
-    return ConditionsView(np.asarray(values, np.float32), names, labels, tuple("abc"[: len(sizes)]), **more)
+    return ConditionsView(
+        np.asarray(values, np.float32), names, Design.of_groups(tuple("abc"[: len(sizes)]), labels, blocks)
+    )
 
 
 def made(sizes=(5, 7), objects=600, gaps=True):
@@ -100,6 +103,16 @@ def test_moderated_t_is_smyths_closed_form():
     assert scores(view, family="moderated_t", direction="up") == close(expected)
 
 
+@pytest.mark.parametrize("least", [0.0, 0.5])
+def test_moderated_sam_adds_the_median_error_and_can_subtract_the_least_change(least):
+    view = made()
+    view = replace(view, design=replace(view.design, least_change=0.5))
+    size = scores(view, family="mean_diff")
+    error = size / scores(view, family="moderated_t")
+    expected = (size - least) / (error + np.median(error))
+    assert scores(view, family="moderated_sam", excess=bool(least)) == close(expected)
+
+
 def test_with_a_trend_the_prior_variance_follows_the_level():
     view = replace(made(gaps=False, objects=2000), trend=True)
     view.values[:] += (view.values - view.values.mean(0)) * view.values.mean(0).clip(0) / 4
@@ -161,6 +174,10 @@ def test_empirical_bayes_ranks_as_well_as_the_true_likelihood_ratio():
     best = roc_auc_score(positive, values[:5].mean(0) - values[5:].mean(0))
     assert roc_auc_score(positive, scores(view, family="empirical_bayes")) > best - 0.015
     assert roc_auc_score(positive, scores(view, family="moderated_t")) < best - 0.025  # it does not learn the sign
+    mirrored = view_of(-values, (5, 5))
+    [scorer] = expand([ScorerSpec(family="empirical_bayes", symmetric=True)], [], "conditions", view, 0, family_named)
+    fitted = [scorer.fitted(view, 0)]
+    assert score_all(fitted, view) == close(score_all(fitted, mirrored))
 
 
 @pytest.mark.parametrize("family", ["anova", "sam", "welch", "moderated_t", "empirical_bayes"])

@@ -6,14 +6,18 @@ import pytest
 from scipy import stats
 
 from rulemine.errors import RulemineError
-from rulemine.kinds.conditions.permutation import permutation_null
+from rulemine.kinds.conditions.background import SmallChanges
+from rulemine.kinds.conditions.changes import changes
+from rulemine.kinds.conditions.design import Design
+from rulemine.kinds.conditions.null import permutation_null
 from rulemine.kinds.conditions.view import ConditionsView
 
 
-def view_of(sizes, objects=60, blocks=None):
+def view_of(sizes, objects=60, blocks=None, **more):
     labels = np.repeat(np.arange(len(sizes)), sizes)
     values = np.random.default_rng(0).normal(size=(len(labels), objects)).astype(np.float32)
-    return ConditionsView(values, tuple(map(str, range(len(labels)))), labels, tuple("abc"[: len(sizes)]), blocks)
+    design = replace(Design.of_groups(tuple("abc"[: len(sizes)]), labels, blocks), **more)
+    return ConditionsView(values, tuple(map(str, range(len(labels)))), design)
 
 
 def labelings(view, samples=1000, seed=0):
@@ -22,17 +26,21 @@ def labelings(view, samples=1000, seed=0):
 
 
 def t_values(view):
-    return stats.ttest_ind(view.values[view.labels == 1], view.values[view.labels == 0]).statistic
+    fit = changes(view)
+    return fit.change[0] / np.sqrt(fit.unit_variance[0] * fit.squares / fit.df)
 
 
-@pytest.mark.parametrize(("sizes", "expected"), [((3, 3), 20 - 2), ((3, 7), comb(10, 3) - 1), ((2, 2, 2), 90 - 6)])
-def test_few_permutations_are_enumerated_without_the_observed_split(sizes, expected):
+@pytest.mark.parametrize(
+    ("sizes", "expected", "splits"), [((3, 3), 20 - 2, 9), ((3, 7), comb(10, 3) - 1, 119), ((2, 2, 2), 90 - 6, 14)]
+)
+def test_few_permutations_are_enumerated_without_the_observed_split(sizes, expected, splits):
     view = view_of(sizes)
-    found = labelings(view)
+    found, null = labelings(view), permutation_null(view, 1000, 0, widen=False)
     assert len(found) == len(set(found)) == expected
     assert tuple(view.labels) not in found
     assert {tuple(np.bincount(labels)) for labels in found} == {sizes}
-    assert f"all {expected} " in permutation_null(view, 1000, 0, widen=False).description
+    assert f"all {expected} " in null.description
+    assert len(set(null.regroupings())) == splits
 
 
 def test_many_permutations_are_drawn_from_the_seed():
@@ -52,10 +60,32 @@ def test_blocks_that_equal_the_conditions_are_refused():
         labelings(view_of((3, 3), blocks=np.repeat([0, 1], 3)))
 
 
-def test_without_a_batch_the_null_follows_students_law():
+def test_with_a_strong_covariate_the_null_still_follows_students_law():
+    age = np.linspace(0, 1, 12)[:, None]
+    view = view_of((6, 6), 4000, covariates=age)
+    view = replace(view, values=view.values + (age * np.random.default_rng(1).normal(0, 20, 4000)).astype(np.float32))
+    null = permutation_null(view, 10, 0, widen=False)
+    pooled = np.concatenate([t_values(null.sample(i)) for i in range(10)])
+    assert stats.kstest(pooled, stats.t(9).cdf).statistic < 0.02
+
+
+@pytest.mark.parametrize("small", [0.0, 0.8])
+def test_the_small_changes_are_those_of_the_rows_below_the_least_change(small):
+    view, rng = view_of((6, 6), 3000, least_change=1.0), np.random.default_rng(1)
+    true = np.where(np.arange(3000) < 600, 3, small) * rng.choice([-1, 1], 3000)
+    view = replace(view, values=(0.1 * view.values + np.outer(view.labels, true)).astype(np.float32))
+    sizes = np.abs(SmallChanges.of(view).quantiles)
+    assert sizes.max() < 1
+    assert np.median(sizes) == pytest.approx(small, abs=0.1)
+    null = permutation_null(view, 5, 0, widen=False)
+    added = changes(null.sample(0)).change - changes(null.narrow().sample(0)).change
+    assert np.median(np.abs(added)) == pytest.approx(small, abs=0.1)
+
+
+def test_without_a_batch_the_widened_null_follows_students_law():
     null = permutation_null(view_of((6, 6), 4000), 10, 0, widen=True)
     assert null.widening < 1.08
-    assert (null.notes, null.milder()) == ((), None)
+    assert null.notes == ()
     pooled = np.concatenate([t_values(null.sample(i)) for i in range(10)])
     assert stats.kstest(pooled, stats.t(10).cdf).statistic < 0.02
 
@@ -67,8 +97,6 @@ def test_a_hidden_batch_widens_the_null_to_match_and_is_warned_of():
     null = permutation_null(view, 60, 0, widen=True)
     assert null.widening == pytest.approx(2, rel=0.12)
     assert "hidden batch" in null.notes[0].text
-    observed = np.median(np.abs(t_values(view)))
-    for widened in (null, null.milder()):
-        assert np.median(np.abs(t_values(widened.sample(0)))) == pytest.approx(observed, rel=0.15)
+    assert np.median(np.abs(t_values(null.sample(0)))) == pytest.approx(np.median(np.abs(t_values(view))), rel=0.15)
     assert np.array_equal(null.sample(3).values, null.sample(3).values)
     assert np.array_equal(null.narrow().sample(3).values, view.values)

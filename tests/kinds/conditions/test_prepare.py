@@ -3,9 +3,11 @@ import pytest
 from scipy import stats
 
 from benchmarks.simulate import genes, two_conditions
-from rulemine.kinds.conditions.design import design_warnings, resampled
+from rulemine.kinds.conditions.checks import sample_warnings
+from rulemine.kinds.conditions.design import Design
 from rulemine.kinds.conditions.measurements import Measurements
 from rulemine.kinds.conditions.prepare import prepare
+from rulemine.kinds.conditions.residuals import resampled
 from rulemine.spec.design import PrepareSpec
 
 QUICK = {"null": {"samples": 30}, "rule": {"resamples": 0}}
@@ -13,7 +15,9 @@ QUICK = {"null": {"samples": 30}, "rule": {"resamples": 0}}
 
 def prepared(values, scale="log", blocks=None, **switches):
     labels = np.repeat([0, 1], len(values) // 2)
-    data = Measurements(values, tuple(f"s{i}" for i in range(len(values))), ("a", "b"), labels, blocks, (), scale)
+    data = Measurements(
+        values, tuple(f"s{i}" for i in range(len(values))), Design.of_groups(("a", "b"), labels, blocks), scale
+    )
     state, steps = prepare(data, PrepareSpec(**switches))
     return state.view(data), " ".join(steps)
 
@@ -21,6 +25,10 @@ def prepared(values, scale="log", blocks=None, **switches):
 def log_values(samples=8, objects=3000):
     rng = np.random.default_rng(0)
     return rng.normal(8, 2, objects) + rng.normal(0, 0.3, (samples, objects))
+
+
+def design_warnings(view):
+    return [note.text for note in sample_warnings(view)]
 
 
 def change(view):
@@ -83,6 +91,31 @@ def test_few_replicates_and_an_outlying_sample_are_warned_of():
     assert "Too few replicates" in design_warnings(prepared(values[:4])[0])[0]
     values[2] += np.random.default_rng(1).normal(0, 1, 3000)
     assert "Outlying sample: 's2'" in design_warnings(prepared(values)[0])[0]
+
+
+@pytest.mark.parametrize(
+    ("wrong", "blocks"), [([], None), ([1], None), ([1, 6], None), ([2, 7], np.tile(np.arange(5), 2))]
+)
+def test_a_sample_among_the_other_group_is_named(wrong, blocks):
+    values, treated = log_values(10), np.arange(10) >= 5
+    treated[wrong] = ~treated[wrong]
+    values[treated, :200] += np.random.default_rng(1).normal(0, 1, 200)
+    notes = design_warnings(prepared(values, blocks=blocks)[0])
+    assert sorted(note.split(" is listed")[0] for note in notes) == [f"Possibly mislabelled: 's{i}'" for i in wrong]
+
+
+def test_one_impossible_count_is_named_and_does_no_harm():
+    rng = np.random.default_rng(0)
+    means = rng.lognormal(5, 1, (300, 1)) * np.where((np.arange(300) < 30)[:, None] & (np.arange(8) >= 4), 4, 1)
+    data = two_conditions(rng.poisson(means * rng.lognormal(0, 0.2, (300, 8))), np.arange(300) < 30)
+    clean = data.mine(data={"values": "counts"}, **QUICK).ranking
+    data.frame.loc[100, "a_02"] = 10**12
+    result = data.mine(data={"values": "counts"}, **QUICK)
+    [warning] = result.summary["warnings"]
+    assert "column 'a_02' holds '1000000000000' for 'o100'" in warning
+    listed = [set(ranking["id"][ranking["in_rule"] == 1]) for ranking in (clean, result.ranking)]
+    assert len(listed[0] ^ listed[1]) <= 2 < 25 < len(listed[1])
+    assert set(result.rule.apply(data.frame).query("in_rule == 1")["id"]) == listed[1]
 
 
 def test_resampling_keeps_conditions_and_pairs_whole():

@@ -53,7 +53,7 @@ def test_maxquant(read, cells):
     conditions = {"low": ["LFQ intensity 50_*"], "high": ["LFQ intensity 500_*"]}
     dataset = read(content, conditions=conditions, values="intensity", drop=[{"column": "Reverse", "in": ["+"]}])
     assert [column["P1;Q1"] for column in cells(dataset).values()] == [4e6, 5e6, None, 2e6]
-    assert (dataset.dropped, dataset.body.conditions) == (1, ("low", "high"))
+    assert (dataset.dropped, dataset.body.design.conditions) == (1, ("low", "high"))
 
 
 def test_a_geo_record_without_rows(read):
@@ -69,36 +69,54 @@ def test_a_geo_record_without_rows(read):
         "My samples\n\n" + SHEET,
         SHEET.replace(",", "\t").encode("utf-16"),
         SHEET.removeprefix("sample"),
+        "RIN,Run,Treatment\n9.1,A.1,ctl\n8.2,A.2,ctl\n7.3,B.1,trt\n9.4,B.2,trt\n",
+        "sample,fastq,condition\n"
+        + "".join(row.replace(",", f",L{i},") + "\n" for row in SHEET.split()[1:] for i in "12"),
+        SHEET.replace("\nA", "\n/data/A")
+        .replace("\nB", "\n/data/B")
+        .replace(",ctl", ".bam,ctl")
+        .replace(",trt", ".bam,trt"),
         SHEET.replace("\n", ",NA\n").replace("NA", "block", 1),
     ],
 )
 def test_a_sheet_is_joined_by_name(read, write, sheet):
     dataset = read(GENES, samples=write(sheet, "samples.csv"))
-    assert (dataset.body.samples, dataset.body.labels.tolist()) == (tuple(SAMPLES), [0, 0, 1, 1])
-    assert dataset.body.blocks is None
+    assert (dataset.body.samples, dataset.body.design.labels.tolist()) == (tuple(SAMPLES), [0, 0, 1, 1])
+    assert dataset.body.design.plain
     assert (dataset.understood["condition ctl"], dataset.understood["condition trt"]) == ("A.1, A.2", "B.1, B.2")
+
+
+@pytest.mark.parametrize("column", ["F:\\A.1\\{}.d", "star/{}/Aligned.out.bam", "{}.sorted.bam", "[3] {}.raw.Quantity"])
+def test_a_name_in_the_sheet_finds_the_column_of_its_file(read, write, column):
+    columns = [column.format(sample) for sample in SAMPLES]
+    body = read(GENES.replace("\t".join(SAMPLES), "\t".join(columns)), samples=write(SHEET, "samples.csv")).body
+    assert dict(zip(body.samples, body.design.labels, strict=True)) == dict(zip(columns, [0, 0, 1, 1], strict=True))
 
 
 def test_conditions_in_two_letter_cases_are_one_and_said_so(read, write):
     dataset = read(GENES, samples=write(SHEET.replace("ctl", "Ctl", 1), "samples.csv"))
-    assert dataset.body.conditions == ("ctl", "trt")
+    assert dataset.body.design.conditions == ("ctl", "trt")
     assert "'Ctl' was read as 'ctl'" in dataset.warnings[0]
 
 
 def test_genotypes_that_differ_only_in_letter_case_stay_apart(read, write):
     sheet = write(SHEET.replace("ctl", "AA").replace("trt", "aa"), "samples.csv")
-    assert read(GENES, samples=sheet).body.conditions == ("AA", "aa")
+    assert read(GENES, samples=sheet).body.design.conditions == ("AA", "aa")
 
 
 def test_samples_named_by_numbers(read, write):
     sheet = write("sample,condition\n07,x\n19,x\n03,y\n40,y\n", "samples.csv")
     body = read(GENES.replace("\t".join(SAMPLES), "07\t19\t03\t40"), samples=sheet).body
-    assert dict(zip(body.samples, body.labels, strict=True)) == {"07": 0, "19": 0, "03": 1, "40": 1}
+    assert dict(zip(body.samples, body.design.labels, strict=True)) == {"07": 0, "19": 0, "03": 1, "40": 1}
 
 
 def test_reference_and_blocks(read):
     body = read(GENES, conditions=GROUPS, reference="B", blocks={"one": ["*1"], "two": ["*2"]}).body
-    assert (body.conditions, body.labels.tolist(), body.blocks.tolist()) == (("b", "a"), [1, 1, 0, 0], [0, 1, 0, 1])
+    assert (body.design.conditions, body.design.labels.tolist(), body.design.blocks.tolist()) == (
+        ("b", "a"),
+        [1, 1, 0, 0],
+        [0, 1, 0, 1],
+    )
 
 
 def with_blocks(*blocks):
@@ -113,8 +131,9 @@ def with_blocks(*blocks):
         (SHEET.replace("B.1,trt", "B.1,ctl"), r"'trt' has only one replicate, 'B\.2'"),
         (SHEET.replace("B.1,trt", "B.1,NA"), "no 'condition' on line 4"),
         (SHEET + "A.1,trt\n", r"'A\.1' more than once, on lines 2, 6"),
-        (SHEET.replace("condition", "group"), "needs the column 'condition'"),
-        (with_blocks(1, 2, 1, 3), "Block '2' is an incomplete pair"),
+        (with_blocks(1, 2, 1, 2).replace("condition", "x").replace("block", "y"), r"'x', 'y'.*design\.condition"),
+        (SHEET.replace("sample", "run").replace(".", "-"), r"design\.sample"),
+        (with_blocks(1, 2, 1, 3), "as many terms as samples"),
         (with_blocks(1, 1, 2, 2), "confounded"),
     ],
     ids=lambda value: "" if "\n" in value else value,

@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 
 from rulemine.kinds.conditions.families.empirical_bayes import EmpiricalBayes
-from rulemine.kinds.conditions.families.means import Anova, MeanDiff, ModeratedT, Presence, Sam, Welch
+from rulemine.kinds.conditions.families.groups import Presence, Welch
+from rulemine.kinds.conditions.families.means import Anova, MeanDiff, ModeratedSam, ModeratedT, Sam
 from rulemine.kinds.conditions.families.ranks import MedianDiff, RankProduct, Wilcoxon
 from rulemine.kinds.conditions.families.relief import Relief
-from rulemine.kinds.conditions.view import ConditionsView
+from rulemine.kinds.conditions.prepared import Prepared
 
 FAMILIES = (
     EmpiricalBayes,
     ModeratedT,
+    ModeratedSam,
     Anova,
     Sam,
     Welch,
@@ -25,16 +27,21 @@ FAMILIES = (
 )
 
 
-def default_pool(view: ConditionsView) -> list[dict[str, Any]]:
-    directions = ["both", "up", "down"]
-    comparisons = ["moderated_t", "welch", "mean_diff", "median_diff", "wilcoxon", "rank_product"]
-    gaps = np.isnan(view.values)
-    if (gaps.any(0) & ~gaps.all(0)).any():
-        comparisons.append("presence")
-    return [
-        {"family": "empirical_bayes"},
-        {"family": "anova"},
-        *({"family": family, "direction": directions} for family in comparisons),
-        {"family": "sam", "direction": directions, "fudge": [5, 25, 50, 90]},
-        {"family": "relief", "distance": [0, 1, 2, 3], "neighbors": [1, 3]},
+def default_pool(view: Prepared) -> list[dict[str, Any]]:
+    """Two-sided scorers that weigh a change's size as well as its evidence; and each of the two alone, for the rule.
+
+    Scorers of evidence alone find the most rows beyond chance, so they would lead, and put first the steadiest rows
+    rather than those that other samples confirm.
+    """
+    pool: list[dict[str, Any]] = [
+        {"family": "moderated_sam", "excess": [False, True] if view.design.least_change else False},
+        {"family": "empirical_bayes", "symmetric": True},
+        {"family": "moderated_t", "rule_only": True},
+        {"family": "mean_diff", "rule_only": True},
     ]
+    if view.design.question == "groups":
+        pool += [{"family": "median_diff"}, {"family": "rank_product"}]
+        gaps = np.isnan(view.values)
+        if (gaps.any(0) & ~gaps.all(0)).any():
+            pool.append({"family": "presence"})
+    return pool

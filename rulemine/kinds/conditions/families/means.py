@@ -1,57 +1,58 @@
-"""Families built on each condition's mean and variance."""
+"""Families built on the linear model's changes and their errors. They suit every design."""
 
 from collections.abc import Mapping
 from typing import ClassVar
 
 import numpy as np
 
-from rulemine.kinds.conditions.families.direction import Comparison, all_conditions
-from rulemine.kinds.conditions.moments import between_variance, contrasts, moderated_contrasts, moments, noise_prior
-from rulemine.kinds.conditions.view import ConditionsView
+from rulemine.kinds.conditions.changes import changes
+from rulemine.kinds.conditions.families.direction import Comparison
+from rulemine.kinds.conditions.noise import moderated_changes, noise_prior
+from rulemine.kinds.conditions.prepared import Prepared
 from rulemine.pool.family import DIRECTION, Family, Option, State
 
 _LEAST_VARIANCE = 1e-6  # of the typical one, so that a row without noise scores high but finite
 
 
-def _variance_floor(view: ConditionsView) -> State:
+def variance_floor(view: Prepared) -> State:
     return {"floor": _LEAST_VARIANCE * np.exp(np.median(view.shared(noise_prior)["log_variance"]))}
 
 
-def _pooled_variance(view: ConditionsView) -> np.ndarray:
-    m = view.shared(moments)
-    return m.residual / np.where(m.df > 0, m.df, np.nan)
+def _pooled_variance(view: Prepared) -> np.ndarray:
+    fit = view.shared(changes)
+    return fit.squares / np.where(fit.df > 0, fit.df, np.nan)
 
 
-def _pooled_error(view: ConditionsView) -> np.ndarray:
-    return np.sqrt(view.shared(contrasts)[1] * view.shared(_pooled_variance))
+def _pooled_error(view: Prepared) -> np.ndarray:
+    return np.sqrt(view.shared(changes).unit_variance * view.shared(_pooled_variance))
 
 
 class Anova(Family):
-    """The one-way F statistic."""
+    """The F statistic of all the comparisons together."""
 
     name = "anova"
     kinds = ("conditions",)
     unsigned = True
 
-    def fit(self, view: ConditionsView, seed: int) -> State:
-        return view.shared(_variance_floor)
+    def fit(self, view: Prepared, seed: int) -> State:
+        return view.shared(variance_floor)
 
-    def score(self, view: ConditionsView, state: State) -> np.ndarray:
-        return view.shared(between_variance) / np.maximum(view.shared(_pooled_variance), state["floor"])
+    def score(self, view: Prepared, state: State) -> np.ndarray:
+        return view.shared(changes).between / np.maximum(view.shared(_pooled_variance), state["floor"])
 
-    def describe(self, view: ConditionsView) -> str:
-        return f"differ most between {all_conditions(view)}, compared with the scatter of their own replicates"
+    def describe(self, view: Prepared) -> str:
+        return f"differ most {view.design.subject}, compared with the scatter of their own replicates"
 
 
 class MeanDiff(Comparison):
-    """The difference of the means: the log2 fold change."""
+    """The log2 fold change."""
 
     name = "mean_diff"
     manner = "most on average"
     checkable = True
 
-    def signed(self, view: ConditionsView, state: State) -> np.ndarray:
-        return view.shared(contrasts)[0]
+    def signed(self, view: Prepared, state: State) -> np.ndarray:
+        return view.shared(changes).change
 
 
 class Sam(Comparison):
@@ -62,35 +63,14 @@ class Sam(Comparison):
     manner = "most"
     measure = ", by size and steadiness together"
 
-    def fit(self, view: ConditionsView, seed: int) -> State:
+    def fit(self, view: Prepared, seed: int) -> State:
         error = view.shared(_pooled_error)
         error = error[np.isfinite(error)]
         fudge = np.percentile(error, self.settings["fudge"]) if len(error) else 0.0
-        return {"fudge": max(fudge, np.sqrt(view.shared(_variance_floor)["floor"]))}
+        return {"fudge": max(fudge, np.sqrt(view.shared(variance_floor)["floor"]))}
 
-    def signed(self, view: ConditionsView, state: State) -> np.ndarray:
-        return view.shared(contrasts)[0] / (view.shared(_pooled_error) + state["fudge"])
-
-
-def _welch_t(view: ConditionsView, state: State) -> np.ndarray:
-    m = view.shared(moments)
-    count = np.where(m.count > 1, m.count, np.nan)
-    squared_error = m.squares / (count * (count - 1))
-    return (m.mean[1:] - m.mean[0]) / np.sqrt(np.maximum(squared_error[1:] + squared_error[0], state["floor"]))
-
-
-class Welch(Comparison):
-    """The t statistic with a variance for each condition. It needs two values in both."""
-
-    name = "welch"
-    manner = "most"
-    measure = ", compared with the scatter within each condition"
-
-    def fit(self, view: ConditionsView, seed: int) -> State:
-        return view.shared(_variance_floor)
-
-    def signed(self, view: ConditionsView, state: State) -> np.ndarray:
-        return view.shared(_welch_t, state)
+    def signed(self, view: Prepared, state: State) -> np.ndarray:
+        return view.shared(changes).change / (view.shared(_pooled_error) + state["fudge"])
 
 
 class ModeratedT(Comparison):
@@ -99,25 +79,35 @@ class ModeratedT(Comparison):
     name = "moderated_t"
     manner = "most clearly"
 
-    def fit(self, view: ConditionsView, seed: int) -> State:
+    def fit(self, view: Prepared, seed: int) -> State:
         return view.shared(noise_prior)
 
-    def signed(self, view: ConditionsView, state: State) -> np.ndarray:
-        change, error = view.shared(moderated_contrasts, state)
+    def signed(self, view: Prepared, state: State) -> np.ndarray:
+        change, error = view.shared(moderated_changes, state)
         return change / error
 
 
-class Presence(Comparison):
-    """The z statistic for the share of samples that have a value at all."""
+class ModeratedSam(Comparison):
+    """The change over its moderated standard error plus the typical one: evidence and size together.
 
-    name = "presence"
+    Adding the typical error makes size count where a row is steady. With `excess`, only the part of the change
+    beyond `design.min_change` counts, as in McCarthy and Smyth, "Testing significance relative to a fold-change
+    threshold is a TREAT".
+    """
+
+    name = "moderated_sam"
+    stored_format = 2
+    options: ClassVar[Mapping[str, Option]] = {"direction": DIRECTION, "excess": Option(False)}
     manner = "most"
-    measure = " in how often they are detected"
+    measure = ", by size and evidence together"
 
-    def signed(self, view: ConditionsView, state: State) -> np.ndarray:
-        present = view.shared(moments).count
-        samples = np.bincount(view.labels, minlength=len(view.conditions))[:, None]
-        with np.errstate(invalid="ignore", divide="ignore"):
-            share, both = present / samples, (present[1:] + present[0]) / (samples[1:] + samples[0])
-            z = (share[1:] - share[0]) / np.sqrt(both * (1 - both) * (1 / samples[1:] + 1 / samples[0]))
-        return np.where(both == 1, 0.0, z)
+    def fit(self, view: Prepared, seed: int) -> State:
+        prior = view.shared(noise_prior)
+        error = view.shared(moderated_changes, prior)[1]
+        known = error[np.isfinite(error)]
+        least = view.design.least_change if self.settings["excess"] else 0.0
+        return {"prior": prior, "typical": float(np.median(known)) if len(known) else 0.0, "least": least}
+
+    def score(self, view: Prepared, state: State) -> np.ndarray:
+        change, error = view.shared(moderated_changes, state["prior"])
+        return np.fmax.reduce((self.directed(change) - state["least"]) / (error + state["typical"]))

@@ -7,13 +7,14 @@ is faster than sorting each row.
 import numpy as np
 
 from rulemine.compiled import kernel
-from rulemine.kinds.conditions.families.direction import Comparison
-from rulemine.kinds.conditions.moments import moments, net_values
-from rulemine.kinds.conditions.view import ConditionsView
+from rulemine.kinds.conditions.changes import net_groups
+from rulemine.kinds.conditions.families.direction import Comparison, OfGroups
+from rulemine.kinds.conditions.moments import moments
+from rulemine.kinds.conditions.prepared import Prepared
 from rulemine.pool.family import State
 
 _TILE = 512  # objects at a time, so that their values stay in the cache
-_KNOTS = 2048
+_KNOTS = 2048  # of the table of ranks; more would not change the order of the rows
 
 
 @kernel
@@ -101,57 +102,58 @@ def _mean_lookup(
     return total
 
 
-def _members(view: ConditionsView) -> list[np.ndarray]:
+def _members(view: Prepared) -> list[np.ndarray]:
     return [np.flatnonzero(view.labels == condition) for condition in range(len(view.conditions))]
 
 
-def _median_changes(view: ConditionsView) -> np.ndarray:
-    medians = np.array([_medians(view.shared(net_values), samples) for samples in _members(view)])
+def _median_changes(view: Prepared) -> np.ndarray:
+    medians = np.array([_medians(view.values, samples) for samples in _members(view)])
     return medians[1:] - medians[0]
 
 
-def _rank_sums(view: ConditionsView) -> np.ndarray:
+def _rank_sums(view: Prepared) -> np.ndarray:
     reference, *others = _members(view)
-    return np.array([_rank_sum_z(view.shared(net_values), np.r_[s, reference], len(s)) for s in others])
+    return np.array([_rank_sum_z(view.values, np.r_[s, reference], len(s)) for s in others])
 
 
-def _rank_tables(view: ConditionsView) -> State:
+def _rank_tables(view: Prepared) -> State:
     """Minus the log of a change's share from the top, and from the bottom, among all the data's changes."""
-    changes = view.shared(net_values)[view.labels > 0] - view.shared(moments).mean[0]
+    changes = view.values[view.labels > 0] - view.shared(moments).mean[0]
     changes = np.sort(changes[np.isfinite(changes)])
+    # Three typical changes are squashed to a half, which puts most of the knots in the tails.
     scale = 3 * float(np.abs(changes).mean()) if changes.any() else 1.0
     squashed, knots = changes / (np.abs(changes) + scale), np.linspace(-1, 1, _KNOTS + 1)
     at_least, at_most = len(changes) - np.searchsorted(squashed, knots), np.searchsorted(squashed, knots, "right")
     return {"scale": scale, "tables": -np.log((np.array([at_least, at_most]) + 0.5) / (len(changes) + 1))}
 
 
-def _rank_products(view: ConditionsView, state: State) -> np.ndarray:
-    values, base = view.shared(net_values), view.shared(moments).mean[0]
+def _rank_products(view: Prepared, state: State) -> np.ndarray:
+    values, base = view.values, view.shared(moments).mean[0]
     return np.fmax.reduce([_mean_lookup(values, s, base, state["scale"], state["tables"]) for s in _members(view)[1:]])
 
 
-class MedianDiff(Comparison):
+class MedianDiff(OfGroups, Comparison):
     """The difference of the medians."""
 
     name = "median_diff"
     manner = "most"
     measure = " in their middle value"
 
-    def signed(self, view: ConditionsView, state: State) -> np.ndarray:
-        return view.shared(_median_changes)
+    def signed(self, view: Prepared, state: State) -> np.ndarray:
+        return net_groups(view).shared(_median_changes)
 
 
-class Wilcoxon(Comparison):
+class Wilcoxon(OfGroups, Comparison):
     """The standardised rank sum."""
 
     name = "wilcoxon"
     manner = "most consistently"
 
-    def signed(self, view: ConditionsView, state: State) -> np.ndarray:
-        return view.shared(_rank_sums)
+    def signed(self, view: Prepared, state: State) -> np.ndarray:
+        return net_groups(view).shared(_rank_sums)
 
 
-class RankProduct(Comparison):
+class RankProduct(OfGroups, Comparison):
     """Minus the log of the geometric mean rank of each replicate's change from the reference's mean.
 
     Ranks are taken among the changes of the fitted data, so that a new row has one too.
@@ -161,9 +163,9 @@ class RankProduct(Comparison):
     manner = "most"
     measure = " in replicate after replicate"
 
-    def fit(self, view: ConditionsView, seed: int) -> State:
-        return view.shared(_rank_tables)
+    def fit(self, view: Prepared, seed: int) -> State:
+        return net_groups(view).shared(_rank_tables)
 
-    def score(self, view: ConditionsView, state: State) -> np.ndarray:
-        up, down = view.shared(_rank_products, state)
+    def score(self, view: Prepared, state: State) -> np.ndarray:
+        up, down = net_groups(view).shared(_rank_products, state)
         return {"up": up, "down": down, "both": np.fmax(up, down)}[self.settings["direction"]]

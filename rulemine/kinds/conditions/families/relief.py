@@ -6,21 +6,24 @@ from typing import ClassVar
 import numpy as np
 
 from rulemine.compiled import kernel
-from rulemine.kinds.conditions.families.direction import all_conditions
-from rulemine.kinds.conditions.moments import group_moments, net_values
-from rulemine.kinds.conditions.view import ConditionsView
-from rulemine.pool.family import DISTANCE, Family, Option, State, neighbors
+from rulemine.kinds.conditions.changes import net_groups
+from rulemine.kinds.conditions.families.direction import OfGroups
+from rulemine.kinds.conditions.linear import least_squares
+from rulemine.kinds.conditions.moments import group_moments
+from rulemine.kinds.conditions.prepared import Prepared
+from rulemine.pool.family import DISTANCE, Option, State, neighbors
 
-_TILE = 1024
+_TILE = 1024  # objects at a time, so that their values stay in the cache
 _MOST_CELLS = 50_000_000  # pairs of samples times rows; past this the distances use evenly spaced rows
 
 
-def _nearest_samples(view: ConditionsView, power: int) -> State:
+def _nearest_samples(view: Prepared, power: int) -> State:
     """Each sample's others, nearest first. Under ℓ0 two values differ when a standard deviation of the row apart."""
-    samples = len(view.names)
-    values = view.values[:, :: 1 + samples**2 * view.size // _MOST_CELLS].astype(float)
-    if view.blocks is not None:
-        values -= group_moments(values.astype(np.float32), view.blocks, view.blocks.max() + 1)[1][view.blocks]
+    samples = int(view.design.in_question.sum())
+    values = np.ascontiguousarray(view.values[:, :: 1 + samples**2 * view.size // _MOST_CELLS])
+    if not view.design.plain:  # the distances must not know the conditions, since they serve every permutation
+        values = least_squares(values, view.design.untested()).residuals
+    values = values[view.design.in_question].astype(float)
     count, _, squares = group_moments(values.astype(np.float32), np.zeros(samples, np.int64), 1)
     tolerance = np.sqrt(squares[0] / np.maximum(count[0], 1))
     spread = np.fmax.reduce(values) - np.fmin.reduce(values)
@@ -79,13 +82,12 @@ def _miss_minus_hit(values: np.ndarray, labels: np.ndarray, weights: np.ndarray)
     return out
 
 
-def _row_ranges(view: ConditionsView) -> np.ndarray:
-    values = view.shared(net_values)
-    spread = np.fmax.reduce(values) - np.fmin.reduce(values)
+def _row_ranges(view: Prepared) -> np.ndarray:
+    spread = np.fmax.reduce(view.values) - np.fmin.reduce(view.values)
     return np.where(spread > 0, spread, np.float32(np.nan))
 
 
-class Relief(Family):
+class Relief(OfGroups):
     """The mean gap to the nearest misses less that to the nearest hits, as a share of the row's range.
 
     The same figure for the average row is subtracted. That changes no ranking, but when the samples cluster by
@@ -97,14 +99,15 @@ class Relief(Family):
     unsigned = True
     options: ClassVar[Mapping[str, Option]] = {"distance": DISTANCE, "neighbors": neighbors(3)}
 
-    def fit(self, view: ConditionsView, seed: int) -> State:
+    def fit(self, view: Prepared, seed: int) -> State:
         return view.shared(_nearest_samples, self.settings["distance"])
 
-    def score(self, view: ConditionsView, state: State) -> np.ndarray:
+    def score(self, view: Prepared, state: State) -> np.ndarray:
+        view = net_groups(view)
         weights = _pair_weights(state["nearest"], view.labels, len(view.conditions), self.settings["neighbors"])
         signed = np.where(view.labels[:, None] == view.labels, -weights, weights)
         typical = np.float32((signed * state["typical_gap"]).sum() / len(view.labels))
-        return _miss_minus_hit(view.shared(net_values), view.labels, weights) / view.shared(_row_ranges) - typical
+        return _miss_minus_hit(view.values, view.labels, weights) / view.shared(_row_ranges) - typical
 
-    def describe(self, view: ConditionsView) -> str:
-        return f"best tell {all_conditions(view)} apart among samples that otherwise look alike"
+    def describe(self, view: Prepared) -> str:
+        return f"differ most {view.design.subject} among samples that otherwise look alike"

@@ -1,0 +1,119 @@
+"""The `[design]` that a sample sheet suggests."""
+
+import re
+from collections import Counter
+
+from rulemine.commands.init.lines import Part, comment, toml
+from rulemine.errors import RulemineError
+from rulemine.io.grid import Grid
+from rulemine.io.names import find
+from rulemine.kinds.conditions.model import build_design
+from rulemine.kinds.conditions.sheet import LIKE_BATCHES, LIKE_PAIRS, group_columns, read_sheet, sample_column
+from rulemine.spec.design import USUAL_MIN_CHANGE, DesignSpec
+
+_LIKE_CONDITIONS = re.compile(r"condition|treat|group|genotype|status|disease|diagnos|class|strain|pheno", re.I)
+_LIKE_REFERENCE = re.compile(
+    r"(control|ctl|ctrl|wt|wild.?type|untreated|untrt|normal|mock|vehicle|dmso|healthy|placebo|pre|before|baseline)\b",
+    re.I,
+)
+_NOT_PAIRS = re.compile(r"rep|lane|time|day|hour|dose", re.I)  # these too can hold one sample of each condition
+_FEWEST_PAIRS = 3  # two levels that cross the conditions are as likely a second factor
+
+
+def design_part(sheet: Grid, columns: list[str]) -> Part:
+    """The question, the pairs and the batches of a sheet whose samples are among the data's `columns`."""
+    sample = sample_column(sheet, DesignSpec(), columns)
+    keys, lines = DesignSpec(sample=sample), []
+    if sample != sheet.row_names:
+        lines.append(f"sample = {toml(sample)}")
+    keys, question = _question(sheet, keys)
+    lines += question
+    for name in _nuisances(sheet, keys):
+        keys, fault = _with_nuisance(sheet, keys, name, columns)
+        if fault:
+            lines.append(comment(f"'{name}' was left out. {fault}"))
+    if keys.block is not None:
+        lines.append(f"block = {toml(keys.block)}  # pairs, or repeated measures of one subject")
+    if keys.adjust:
+        lines.append(f"adjust = {toml(keys.adjust)}  # changes are scored net of these")
+    if spare := [name for name in _informative(sheet, sample) if name not in keys.columns()]:
+        lines.append(comment(f"Other columns that `adjust` could take: {toml(spare)}"))
+    lines.append(f"# min_change = {USUAL_MIN_CHANGE}  # a smaller fold change is not of interest; 1 turns that off")
+    return Part(_reference(sheet, keys), ["", "[design]", *lines])
+
+
+def _question(sheet: Grid, keys: DesignSpec) -> tuple[DesignSpec, list[str]]:
+    grouping, named = group_columns(sheet, str(keys.sample)), find("condition", sheet.columns)
+    candidates = [name for name in grouping if not _named_as_nuisance(name) and not _NOT_PAIRS.search(name)] or grouping
+    candidates.sort(key=lambda name: (not _LIKE_CONDITIONS.search(name), len(set(sheet.trimmed(name)))))
+    numbers = [name for name in _informative(sheet, str(keys.sample)) if sheet.is_numeric(name)]
+    slope = named if named in numbers and named not in grouping else None
+    if named is None and numbers and not candidates:
+        slope = numbers[0]
+    if slope is not None:
+        return keys.model_copy(update={"slope": slope}), [f"slope = {toml(slope)}  # rows that rise or fall with it"]
+    condition = named or next(iter(candidates), None)
+    if condition is None:
+        return keys, ['condition = ""  # fill this in: no column of the sheet groups the samples']
+    others = [name for name in candidates if name != condition]
+    doubt = [comment(f"Check this guess. {toml(others)} also group the samples.")] if others and not named else []
+    lines = [*doubt, f"condition = {toml(condition)}"]
+    if len(levels := list(dict.fromkeys(sheet.trimmed(condition)))) > 2:
+        lines.append(comment(f"contrast = {toml([levels[1], levels[0]])}  # to compare just the first with the second"))
+    return keys.model_copy(update={"condition": condition}), lines
+
+
+def _reference(sheet: Grid, keys: DesignSpec) -> list[str]:
+    if keys.condition is None:
+        return []
+    levels = list(dict.fromkeys(sheet.trimmed(keys.condition)))
+    reference = next(filter(_LIKE_REFERENCE.match, levels), levels[0])
+    return [f"reference = {toml(reference)}  # what up and down are relative to"]
+
+
+def _named_as_nuisance(name: str) -> bool:
+    return bool(LIKE_PAIRS.search(name) or LIKE_BATCHES.search(name))
+
+
+def _informative(sheet: Grid, sample: str) -> list[str]:
+    """The columns with one value for each sample, which are neither constant nor mere names."""
+    samples, found = sheet.trimmed(sample), []
+    for name in sheet.columns:
+        cells = sheet.trimmed(name)
+        one_each = len(set(zip(samples, cells, strict=True))) == len(set(samples))
+        names = len(set(cells)) == len(set(samples)) and not sheet.is_numeric(name)
+        if name != sample and one_each and len(set(cells)) > 1 and not names:
+            found.append(name)
+    return found
+
+
+def _nuisances(sheet: Grid, keys: DesignSpec) -> list[str]:
+    """The columns of pairs or batches, by their names or by holding one sample of each condition; pairs first."""
+    if not keys.columns():
+        return []
+    samples = len(set(sheet.trimmed(str(keys.sample))))
+    spare = [name for name in _informative(sheet, str(keys.sample)) if name not in keys.columns()]
+    spare = [name for name in spare if len(set(sheet.trimmed(name))) < samples]
+    pairs = [name for name in spare if LIKE_PAIRS.search(name)] or [n for n in spare if _pairs_up(sheet, keys, n)]
+    return list(dict.fromkeys([*pairs[:1], *filter(LIKE_BATCHES.search, spare)]))
+
+
+def _pairs_up(sheet: Grid, keys: DesignSpec, name: str) -> bool:
+    if keys.condition is None or _NOT_PAIRS.search(name):
+        return False
+    levels, conditions = sheet.trimmed(name), sheet.trimmed(keys.condition)
+    rows = set(zip(sheet.trimmed(str(keys.sample)), levels, conditions, strict=True))
+    cells = Counter((level, condition) for _, level, condition in rows)
+    return len(set(levels)) >= _FEWEST_PAIRS and len(rows) == len(cells) == len(set(levels)) * len(set(conditions))
+
+
+def _with_nuisance(sheet: Grid, keys: DesignSpec, name: str, columns: list[str]) -> tuple[DesignSpec, str | None]:
+    """The keys with this column, or without it and the reason: `init` writes no design that a run would refuse."""
+    # Batches that are numbered would be a slope in `adjust`.
+    as_block = keys.block is None and (not LIKE_BATCHES.search(name) or sheet.is_numeric(name))
+    wider = keys.model_copy(update={"block": name} if as_block else {"adjust": [*keys.adjust, name]})
+    try:
+        build_design(read_sheet(sheet, wider, columns, "the data"), None)
+    except RulemineError as fault:
+        return keys, str(fault)
+    return wider, None
