@@ -3,6 +3,7 @@
 from rulemine.kinds.conditions.kind import Conditions
 from rulemine.kinds.contract import Kind
 from rulemine.kinds.tables.kind import Tables
+from rulemine.kinds.tables.ledger.kind import Ledgers
 from rulemine.kinds.tables.scores import Scores
 from rulemine.spec.section import KindName
 
@@ -11,4 +12,4 @@ _KINDS: dict[KindName, Kind] = {"conditions": Conditions(), "table": Tables(), "
 
 def kind_named(name: KindName, *, ledger: bool) -> Kind:
     """`ledger` is whether the spec or the stored rule has that section."""
-    return _KINDS[name]
+    return Ledgers() if ledger else _KINDS[name]

@@ -5,13 +5,14 @@ from importlib.metadata import entry_points
 from rulemine.errors import RulemineError, suggest
 from rulemine.kinds.conditions import families as conditions
 from rulemine.kinds.tables import families as table
+from rulemine.kinds.tables.ledger.view import AuditPoints
 from rulemine.pool import plain
 from rulemine.pool.family import Family, Option
 
 ENTRY_POINT_GROUP = "rulemine.families"
 
 _PLAIN = (plain.ColumnValue, plain.Statistic, plain.Random)
-_FAMILIES: list[type[Family]] = [*conditions.FAMILIES, *table.FAMILIES, *_PLAIN]
+_FAMILIES: list[type[Family]] = [*conditions.FAMILIES, *table.FAMILIES, AuditPoints, *_PLAIN]
 BUILT_IN = {family.name: family for family in _FAMILIES}
 _registered: dict[str, type[Family]] = {}
 

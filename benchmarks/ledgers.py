@@ -1,0 +1,127 @@
+"""Ledgers: planted schemes, ledgers without any, inspected sales, and a million payments."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import psutil
+import tomli_w
+from sklearn.metrics import average_precision_score
+
+import rulemine
+from benchmarks.common import run_all, show
+from benchmarks.simulate_ledgers import CUSTOMS, LIMIT, clean_ledger, with_schemes
+
+ROLES = {"amount": "Amount", "date": "Date", "entity": "Vendor", "document": "Invoice", "approval_limits": [LIMIT]}
+SALES = {"amount": "Val", "quantity": "Quant", "peers": "Prod"}
+TOP_SHARE, BUDGET = 0.04, 500
+
+
+def mine(ledger: pd.DataFrame, roles: dict[str, Any], **rule: int) -> rulemine.Result:
+    spec = {"data": {"kind": "table"}, "ledger": roles, "rule": rule}
+    return rulemine.mine(spec, ledger.drop(columns="scheme", errors="ignore"), jobs=1)
+
+
+def measure_planted(ledger: pd.DataFrame, seed: int) -> dict[str, float]:
+    planted = with_schemes(ledger, 30, seed)
+    ranking = mine(planted, ROLES).ranking.merge(planted.loc[planted.scheme != "", ["id", "scheme"]])
+    in_top = (ranking["rank"] <= TOP_SHARE * len(planted)).groupby(ranking.scheme).mean()
+    return in_top.to_dict() | {"all, on the list": ranking.in_rule.mean()}
+
+
+def measure_simulated(seed: int) -> dict[str, float]:
+    return measure_planted(clean_ledger(10_000, seed), seed)
+
+
+def measure_clean(customs: str, seed: int) -> dict[str, Any]:
+    rows = (500, 2_000, 8_000)[seed % 3]
+    return {"customs": customs, "no_signal": mine(clean_ledger(rows, seed, CUSTOMS[customs]), ROLES).rule is None}
+
+
+def measure_sales(folder: Path, roles: dict[str, str]) -> dict[str, float]:
+    ranking = mine(pd.read_csv(folder / "data.csv.gz"), roles, max_size=BUDGET).ranking
+    inspected = ranking.merge(pd.read_csv(folder / "truth.csv", dtype={"id": str}))
+    return {
+        "AP": average_precision_score(inspected.positive, inspected.score),
+        "list": ranking.in_rule.sum(),
+        "frauds among its inspected rows": inspected.positive[inspected.in_rule == 1].mean(),
+    }
+
+
+def measure_speed(rows: int) -> dict[str, float]:
+    """The whole process, from the file to the result folder, without reports."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, ledger = Path(name), with_schemes(clean_ledger(rows, 0), rows // 2_000, 0)
+        ledger.assign(Category=ledger.Vendor.str[-2:]).drop(columns="scheme").to_csv(folder / "data.csv", index=False)
+        spec = {"data": {"kind": "table", "path": "data.csv"}, "ledger": ROLES | {"peers": "Category"}}
+        (folder / "spec.toml").write_text(tomli_w.dumps(spec))
+        command = ["run", str(folder / "spec.toml"), "--out", str(folder / "out"), "--format", "none"]
+        start, peak, busy = time.perf_counter(), 0, 0.0
+        process = psutil.Popen([sys.executable, "-m", "rulemine", *command], stdout=subprocess.DEVNULL)
+        while process.poll() is None:
+            peak, busy = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
+            time.sleep(0.05)
+        if process.returncode:
+            raise RuntimeError(f"The run on {rows:,} rows failed.")
+    return {"seconds": time.perf_counter() - start, "processor seconds": busy, "GB": peak / 1e9}
+
+
+def write_example(folder: Path) -> None:
+    """A year with schemes, and the January after it, in which the largest invoice of December is paid again."""
+    clean = clean_ledger(3_000, 1)
+    year = with_schemes(clean, 12, 1)
+    year.drop(columns="scheme").to_csv(folder / "payments.csv", index=False, float_format="%.2f")
+    year.loc[year.scheme != "", ["id", "scheme"]].to_csv(folder / "schemes.csv", index=False)
+    again = clean.loc[[clean[clean.Date.dt.month == 12].Amount.idxmax()]]
+    again = again.assign(Date=pd.Timestamp("2025-01-09"), Invoice="INV " + again.Invoice)
+    january = clean[clean.Date.dt.month == 1]
+    january = january.assign(
+        Date=january.Date + pd.Timedelta(days=371),
+        Invoice=(january.Invoice.astype(int) + 100_000).astype(str),
+        Amount=january.Amount * 1.03,
+    )
+    month = pd.concat([january, again]).sort_values("Date", kind="stable", ignore_index=True)
+    month.insert(0, "id", [f"P{len(year) + 1 + row}" for row in month.index])
+    month.to_csv(folder / "next_month.csv", index=False, float_format="%.2f")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--processes", type=int, default=2)
+    parser.add_argument("--runs", type=int, default=30, help="ledgers without a scheme, for each set of customs")
+    parser.add_argument("--first-seed", type=int, default=1_000)
+    parser.add_argument("--data", type=Path, help="the folder of real data sets")
+    parser.add_argument("--speed", action="store_true", help="only time 100,000 and 1,000,000 payments")
+    parser.add_argument("--example", type=Path, help="only write the simulated example into this folder")
+    args = parser.parse_args()
+    if args.example:
+        write_example(args.example)
+        return
+    if args.speed:
+        show("Every test", pd.DataFrame({f"{rows:,} rows": measure_speed(rows) for rows in (100_000, 1_000_000)}).T)
+        return
+    seeds = range(args.first_seed, args.first_seed + args.runs)
+    clean = run_all(measure_clean, list(product(CUSTOMS, seeds)), args.processes)
+    show(f"No scheme, {args.runs} runs each (target: 0.9)", clean.groupby("customs").mean())
+    simulated = run_all(measure_simulated, [(seed,) for seed in seeds[:3]], args.processes)
+    show("Schemes in 10,000 simulated payments: share in the top 4%", simulated.agg(["mean", "min"]))
+    for name in ("corporate_payments", "corporate_payments_next") if args.data else ():
+        path = args.data / "ledgers" / name / "data.csv.gz"
+        real = pd.read_csv(path, dtype={"VendorNum": str, "InvNum": str}, parse_dates=["Date"]).drop(columns="id")
+        real = real.rename(columns={"VendorNum": "Vendor", "InvNum": "Invoice"})
+        planted = run_all(measure_planted, [(real, seed) for seed in seeds[:3]], args.processes)
+        show(f"Schemes in {name}: share in the top 4% (target: 0.7)", planted.agg(["mean", "min"]))
+    if args.data:
+        cases = {"with the seller": SALES | {"entity": "Seller"}, "without": SALES}
+        sales = {name: measure_sales(args.data / "ledgers" / "sales_reports", roles) for name, roles in cases.items()}
+        show("sales_reports (targets: AP 0.65, frauds 0.6)", pd.DataFrame(sales).T)
+
+
+if __name__ == "__main__":
+    main()

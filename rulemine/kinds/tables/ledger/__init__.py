@@ -1,0 +1,1 @@
+"""Ledgers: payments or sales, put through the tests that auditors use."""

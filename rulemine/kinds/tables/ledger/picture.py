@@ -1,0 +1,44 @@
+"""The part of details.json that shows a ledger."""
+
+from rulemine.io.stored import Stored
+from rulemine.kinds.picture import Picture
+
+
+class Share(Stored):
+    """The rows of one test, entity or month: all that pay money, and those of them on the list."""
+
+    name: str
+    rows: int
+    money: float
+    listed_rows: int
+    listed_money: float
+
+
+class TestShare(Share):
+    """`rows` fail the test. A row on the list counts only for the test that gives it most points."""
+
+    column: str  # that the rule tests
+    title: str
+    description: str  # completes "the rows that ..."
+
+
+class EntityShare(Share):
+    reason: str  # of its best-ranked row
+
+
+class LedgerPicture(Picture):
+    roles: dict[str, str]  # to the names of their columns
+    shown: dict[str, list[str]]  # by role, the columns of text that ranking.csv carries
+    amount: str  # the column that the rule tests
+    limits: list[float]
+    period: tuple[str, str] | None
+    whole: Share
+    tests: list[TestShare]
+    skipped: dict[str, list[str]]  # the titles of the tests that could not run, to the keys that they lack
+    entity_count: int
+    listed_entities: int
+    entities: list[EntityShare]  # those with most money on the list
+    months: list[Share]
+
+    def ranking_columns(self) -> list[str]:
+        return [f"column:{self.amount}", "main_test"]
