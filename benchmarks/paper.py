@@ -4,7 +4,6 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtr
 from sklearn.metrics import roc_auc_score
 
@@ -39,14 +38,14 @@ def main() -> None:
             rows.groupby(["sigma", "positives"]).mean(numeric_only=True),
         )
     summary = runs.pivot_table("combined", "method", "sigma")
+    minority = runs[runs["positives"] < 160]  # at one half, the class's two ends look alike
+    summary.loc["paper, under half positive"] = minority.pivot_table("combined", "method", "sigma").loc["paper"]
     summary.loc["as printed in the paper"] = [1.0, 0.968, 0.893, 0.843]
     summary.loc["limit"] = ndtr(3 / (np.array(SIGMAS) * np.sqrt(0.4)))
     summary.loc["target"] = [0.995, 0.965, 0.90, 0.84]
     show("Combined AUC", summary)
-    show(
-        "Lowest AUC of any selected scorer (target: 0.5)",
-        pd.DataFrame(runs.pivot_table("lowest", "method", "sigma", "min")),
-    )
+    upside_down = (minority["lowest"] < 0.5).groupby(minority["method"]).mean()
+    show("Share of runs, with under half positive, that keep a scorer with an AUC below 0.5", upside_down)
 
 
 if __name__ == "__main__":
