@@ -126,7 +126,7 @@ class Rule:
         Raises:
             RulemineError: The data cannot be read, or lacks a column.
         """
-        batch = self._recipe.load(data if isinstance(data, pd.DataFrame) else Path(data))
+        batch = self._recipe.load(Path(data) if isinstance(data, str | os.PathLike) else data)
         for text in batch.warnings:
             warnings.warn(text, stacklevel=2)
         if not self._stored.terms:

@@ -1,7 +1,11 @@
 """Ready-made scores in their reader's terms."""
 
+from rulemine.kinds.tables.panel_portrait import ScoresPicture
+from rulemine.report.kinds import panel
 from rulemine.report.kinds.table import INVISIBLE, TableWords
+from rulemine.report.pieces import Figures, Part
 from rulemine.report.wording import counted, joined
+from rulemine.rules.predicate import Predicate
 
 _NAMED = 6  # scores fit in one sentence
 
@@ -10,6 +14,7 @@ class ScoresWords(TableWords):
     nouns = ("object", "objects")
     best = "best-ranked"
     shows_shares = True
+    picture: ScoresPicture
 
     def found(self, size: int) -> str:
         return f"{'stands' if size == 1 else 'stand'} out in the scores more than chance explains"
@@ -21,6 +26,34 @@ class ScoresWords(TableWords):
             text += f": {joined([column.name for column in self.picture.columns])}"
         return f"{text}."
 
+    def chance(self) -> str:
+        if self.picture.panel and self.summary.null.method == "copula":
+            return "what made-up experts give that share noise as these do, but see nothing"
+        return super().chance()
+
+    def highlights(self) -> list[str]:
+        return panel.whom_to_trust(self.picture.panel) if self.picture.panel and self.rule else []
+
+    def test(self, predicate: Predicate) -> str:
+        """A test that everything on a top list passes asks only for being on it."""
+        for expert in self.picture.panel.experts if self.picture.panel else []:
+            if predicate.source == f"column:{expert.name}" and expert.top_list and predicate.top == expert.scored:
+                return f"{expert.name} lists it"
+        return super().test(predicate)
+
+    def figures(self, names: list[str]) -> Figures:
+        from rulemine.report.figures import experts
+
+        figures = super().figures(names)
+        if not self.picture.panel or len(self.picture.panel.experts) < 2:
+            return figures
+        return figures._replace(first=experts.worth(self.picture.panel))
+
+    def parts(self) -> list[Part]:
+        if not self.picture.panel or len(self.picture.panel.experts) < 2:
+            return []
+        return [Part("experts", "Which experts to trust", panel.blocks(self.picture.panel, self.summary, self.many))]
+
     def limits(self) -> list[str]:
         if not self.rule:
             return super().limits()
@@ -30,6 +63,8 @@ class ScoresWords(TableWords):
         if self.rule and not self.of_ranking:
             return []
         tips = ["Check that every score where lower is better, such as a p-value, is declared as ascending."]
+        if self.picture.panel and self.summary.null.method == "copula":
+            tips.append('If the experts used separate data, set null.method = "shuffle": all agreement then counts.')
         if self.summary.null.method == "supplied":
             tips.append("Add a score from a tool that works differently.")
         else:

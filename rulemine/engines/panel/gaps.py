@@ -1,0 +1,56 @@
+"""What an expert's gaps mean, and how many objects no top list mentions."""
+
+import numpy as np
+
+from rulemine.engines.panel.panel import CLEAR, normal_ranks
+
+_FEWEST_COMPARED = 10  # objects on either side of a comparison of means
+_LONGEST_LIST = 0.75  # of the universe; nobody cuts a table off below that
+# Lists without an object in common fit any universe, however large. At this ratio they are as good as disjoint.
+_LARGEST_UNIVERSE = 20
+
+
+def likely_top_lists(scores: np.ndarray, universe: int) -> np.ndarray:
+    """For each expert, whether it left objects out for scoring low, rather than for not having measured them.
+
+    The others tell. If they rate its gaps like its average object, those were not measured; if below the lower half of
+    its list, they were not listed. Where they cannot tell, an expert that covers under half the universe gives a list.
+    """
+    ranks, known = normal_ranks(scores), ~np.isnan(scores)
+    ordered = known & ranks.any(1, keepdims=True)  # a set has no order to judge by
+    total, raters = ranks.sum(0), ordered.sum(0)
+    lists = 2 * known.sum(1) < universe
+    for expert, own in enumerate(ranks):
+        if not own.any():
+            lists[expert] = True
+            continue
+        others = raters - ordered[expert]
+        opinion = (total - own) / np.maximum(others, 1)
+        gaps, scored = opinion[(others > 0) & ~known[expert]], opinion[(others > 0) & known[expert]]
+        lower_half = opinion[(others > 0) & (own < 0)]
+        if _lead(gaps, lower_half) > CLEAR:
+            lists[expert] = False
+        elif _lead(scored, gaps) > CLEAR and _lead(lower_half, gaps) > 0:
+            lists[expert] = known[expert].sum() < _LONGEST_LIST * universe
+    return lists
+
+
+def _lead(first: np.ndarray, second: np.ndarray) -> float:
+    """By how many standard errors the first mean exceeds the second."""
+    if min(len(first), len(second)) < _FEWEST_COMPARED:
+        return 0.0
+    error = np.sqrt(first.var() / len(first) + second.var() / len(second))
+    return float((first.mean() - second.mean()) / error) if error else 0.0
+
+
+def likely_universe(scores: np.ndarray) -> int:
+    """The number of objects from which unrelated lists of these lengths would reach as many as these lists do.
+
+    This is the estimate of capture and recapture. Without it, lists would seem to avoid each other, since every row
+    that one leaves out is in another. Lists that agree overlap more, so the true universe is at least as large.
+    """
+    known = ~np.isnan(scores)
+    lengths, listed = known.sum(1), int(known.any(0).sum())
+    sizes = np.unique(np.geomspace(listed, _LARGEST_UNIVERSE * listed, 3000).round())
+    reached = sizes * (1 - np.prod(1 - lengths[:, None] / sizes, axis=0))
+    return max(scores.shape[1], round(np.interp(listed, reached, sizes)))
