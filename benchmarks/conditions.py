@@ -31,6 +31,8 @@ def measure(folder: Path) -> dict[str, Any]:
         return row
     row |= {
         "estimated": result.summary["positives"]["estimate"] or 0,
+        "low": result.summary["positives"]["low"],
+        "high": result.summary["positives"]["high"],
         "by overlap": result.summary["positives"]["by_overlap"],
     }
     scores = score_all([scorer.fitted(job.setup.view, 0) for scorer in job.pool], job.setup.view)
@@ -51,25 +53,25 @@ def main() -> None:
     runs = run_all(measure, [(truth.parent,) for truth in sorted(root.glob("*/truth.csv"))], args.processes).set_index(
         "set"
     )
-    show("Sets without positives (target: no_signal)", runs.loc[runs["positives"] == 0, "verdict"])
+    show("Sets without positives", runs.loc[runs["positives"] == 0, "verdict"])
     runs = runs[runs["positives"] > 0]
     singles = runs.filter(like="single:").dropna(axis=1)
     ranking = runs[["AP", "plain average"]].assign(**{singles.mean().idxmax(): singles[singles.mean().idxmax()]})
     ranking["best single, chosen with the truth"] = singles.max(axis=1)
     ranking = ranking.join(peers(root, "average_precision")[["limma", "sam", "rots"]])
     show(
-        "Average precision (target: 0.91, and no set 0.03 below limma)",
+        "Average precision",
         pd.concat([ranking, ranking.mean().to_frame("mean").T]),
     )
     precision, recall = peers(root, "precision")["limma"], peers(root, "recall")["limma"]
     rules = runs[["claimed", "precision", "recall", "F1"]].assign(
         limma_precision=precision, limma_F1=2 * precision * recall / (precision + recall)
     )
-    show("The rule (targets: precision 0.80, F1 0.75)", pd.concat([rules, rules.mean().to_frame("mean").T]))
+    show("The rule", pd.concat([rules, rules.mean().to_frame("mean").T]))
     within = {name: int((runs[name] / runs["positives"]).between(0.5, 2).sum()) for name in ("estimated", "by overlap")}
     show(
-        f"Counts; sets within a factor of 2 (target: 5): {within}",
-        runs[["verdict", "positives", "estimated", "by overlap"]],
+        f"Counts; sets within a factor of 2: {within}",
+        runs[["verdict", "positives", "estimated", "low", "high", "by overlap"]],
     )
 
 

@@ -59,11 +59,12 @@ def small_changes(view: ConditionsView, listed: int) -> list[Note]:
     small = int(np.sum((p_values <= cut) & (np.fmax.reduce(np.abs(fit.change)) < view.design.least_change)))
     if small < max(listed + 1, _FEWEST_SMALL):
         return []
-    text = (
+    plain = (
         f"{small:,} rows pass a t test, but change by less than {2**view.design.least_change:.3g}-fold and so were not "
-        "counted. If such changes matter, or if the values are not on a log2 scale, set design.min_change = 1."
+        "counted."
     )
-    return [Note("min_change", text)]
+    advice = "If such changes matter, or if the values are not on a log2 scale, set design.min_change = 1."
+    return [Note("min_change", f"{plain} {advice}", plain=plain)]
 
 
 def _clearest(view: ConditionsView) -> tuple[np.ndarray, np.ndarray]:

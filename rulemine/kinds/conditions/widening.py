@@ -23,8 +23,9 @@ _MOST_POSITIVES = 0.5  # of the rows; past this the bulk is no longer made of ne
 _PRICE = 1.5  # the positives end where chance explains two thirds of the next rows
 _MOST_ROUNDS, _SETTLED = 8, 0.002  # the share of positives settles to this in three or four rounds
 _LEAST_WIDTH = 1e-3  # below it the rows are mostly ties
-_UNEVENNESS = (1.0, 0.0)  # standard deviations of the log-normal factor: that of spike-in data, or else none
-_TAIL = 0.95  # the quantile at which a null that is too uneven shows: it is wider there than the data itself
+# Data that differ broadly, as tissues do, have no heavier tail than an uneven background would give them, so that
+# would hide their largest changes too. It is kept where the data's tail is clearly wider, or the bulk hardly is.
+_TAIL, _CLEARLY_WIDER = 0.95, 1.2
 _LARGE = 1.5  # chance alone seldom makes data this much wider than its permutations
 
 
@@ -35,12 +36,12 @@ class Widening:
     width: float  # of a typical permutation. Chance makes some wider than others, so each is scaled to this
     background: np.ndarray  # each row's typical variance between conditions, relative to its noise
     factor: float  # how much wider the data's bulk is than a typical permutation's
-    unevenness: float
+    uneven: bool  # whether the background has a log-normal factor
     seed: int
 
     @classmethod
     def of(cls, view: Prepared, plain: Null, seed: int) -> Self | None:
-        """A background that matches the data's bulk: an uneven one, unless that overshoots the data's tail."""
+        """A background that matches the data's bulk: an uneven one, unless that would explain the whole tail."""
         prior = view.shared(noise_prior)
         observed, indices = _evidence(view, prior), range(min(plain.count, _PILOT_SAMPLES))
         rows = np.flatnonzero(np.isfinite(observed))
@@ -51,19 +52,26 @@ class Widening:
         # Half of the background grows with a row's noise. The other half is the same for all, and hits quiet rows most.
         variance = view.shared(moderated_variance, prior)
         exposure = (1 + np.median(variance[rows]) / variance) / 2
-        for unevenness in _UNEVENNESS:
-            exposures = np.array([(exposure * _susceptibility(view.size, unevenness, seed, i))[rows] for i in indices])
-            if (fit := _fit_bulk(observed[rows], pilots, exposures)) is None:
-                return None
-            if fit.tail <= _quantile(observed, _TAIL):
-                break
+
+        def fitted(uneven: bool) -> _Bulk | None:
+            exposures = np.array([(exposure * _susceptibility(view.size, uneven, seed, i))[rows] for i in indices])
+            return _fit_bulk(observed[rows], pilots, exposures)
+
+        fit = fitted(uneven=True)
+        uneven = fit is not None and (
+            fit.factor < _CLEARLY_WIDER or _quantile(observed, _TAIL) > _CLEARLY_WIDER * fit.tail
+        )
+        if not uneven:
+            fit = fitted(uneven=False)
+        if fit is None:
+            return None
         negatives = np.sort(rows[fit.positives :])
-        return cls(prior, negatives, fit.typical, fit.background * exposure, fit.factor, unevenness, seed)
+        return cls(prior, negatives, fit.typical, fit.background * exposure, fit.factor, uneven, seed)
 
     def added_changes(self, permuted: Prepared, index: int) -> np.ndarray:
         """`[comparison, object]`: what brings the changes of this permuted sample to the data's width."""
         own = _quantile(_evidence(permuted, self.prior)[self.negatives], _BULK)
-        factors = np.sqrt(1 + self.background * _susceptibility(permuted.size, self.unevenness, self.seed, index))
+        factors = np.sqrt(1 + self.background * _susceptibility(permuted.size, self.uneven, self.seed, index))
         if own:
             factors *= self.width / own
         fit = permuted.shared(changes)
@@ -77,7 +85,11 @@ class Widening:
             "replicates suggest. With null.widen = true that is taken for a hidden batch, so real changes may be "
             "missed. If the batches or pairs are known, give them in [design] and remove null.widen."
         )
-        return (Note("widened", text),)
+        plain = (
+            "The conditions differ a little in most rows. That was taken for a hidden batch, so only changes beyond it "
+            "were counted, and real ones may be missed."
+        )
+        return (Note("widened", text, plain=plain),)
 
 
 class _Bulk(NamedTuple):
@@ -110,9 +122,11 @@ def _fit_bulk(observed: np.ndarray, pilots: np.ndarray, exposures: np.ndarray) -
     return _Bulk(positives, typical, background, wanted / typical, _quantile(widened, _TAIL))
 
 
-def _susceptibility(objects: int, unevenness: float, seed: int, index: int) -> np.ndarray:
+def _susceptibility(objects: int, uneven: bool, seed: int, index: int) -> np.ndarray:
     """A batch moves most rows a little and a few rows a lot, so the background has a log-normal factor."""
-    return np.exp(unevenness * np.random.default_rng([seed, 5, index]).standard_normal(objects, np.float32))
+    if not uneven:
+        return np.ones(objects, np.float32)
+    return np.exp(np.random.default_rng([seed, 5, index]).standard_normal(objects, np.float32))
 
 
 def _evidence(view: Prepared, prior: NoisePrior) -> np.ndarray:
