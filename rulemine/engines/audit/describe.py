@@ -58,9 +58,12 @@ def describe(
 
 
 def _levels(scores: np.ndarray) -> np.ndarray:
-    """How many cuts each score reaches. A column's low side comes as negative scores."""
+    """How many of the cuts that part any rows each score reaches. A column's low side comes as negative scores."""
     cuts = _CUTS if (scores > 0).any() or not (scores < 0).any() else -_CUTS[::-1]
-    return np.where(np.isnan(scores), 0, np.searchsorted(cuts, scores, "right")).astype(np.uint8)
+    reached = np.where(np.isnan(scores), 0, np.searchsorted(cuts, scores, "right"))
+    occupied = np.bincount(reached) > 0
+    occupied[0] = False
+    return np.cumsum(occupied).astype(np.uint8)[reached]
 
 
 def _worth(top: Top) -> np.ndarray:

@@ -95,7 +95,7 @@ def _selection(pool: Sequence[Scorer], points: np.ndarray, failed: np.ndarray, t
     reasons = []
     for row, weight in zip(failed, given, strict=True):
         if weight:
-            reasons.append(Note("rarity", f"it concerns {row.sum():,} rows, each by how rare its case is"))
+            reasons.append(Note("rarity", f"it gives or takes points on {row.sum():,} of the rows"))
         elif row.any():
             reasons.append(Note("no_points", "it adds nothing to what the other tests say of its rows"))
         else:

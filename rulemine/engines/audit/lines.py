@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulemine.ensemble.levels import RUNGS
 from rulemine.rules.evidence import Term
 from rulemine.spec.model import RuleSpec
 
 _LONGEST = 3  # predicates in a line; more are no longer one idea
 # What a further predicate must add: a share of the line's gain, and some rows, so that no cut is fitted to one or two.
 _STEP_SHARE, _STEP_ROWS = 0.1, 2.0
-_LEAST_SHARE = 0.005  # of the whole top's worth, for each predicate of a further line
+# What each predicate of a line must gain, as a share of the top's worth: some rows, within these bounds.
+_LEAST_SHARES = (0.005, 0.05)
 
 
 class Finding(NamedTuple):
@@ -42,8 +42,12 @@ class _Rows:
     def best_pair(self, fixed: Term, first: int, second: int) -> _Line:
         """The best cuts of two sources together, beside the fixed ones. The two may be the same."""
         rows = meets(self.levels, fixed) & (self.levels[first] > 0) & (self.levels[second] > 0)
-        cells = self.levels[first, rows].astype(int) * RUNGS + self.levels[second, rows]
-        gain, size = (_at_least(np.bincount(cells, weights, RUNGS**2)) for weights in (self.worth[rows], None))
+        pairs = self.levels[[first, second]][:, rows].astype(int)
+        side = pairs.max(initial=0) + 2  # the last level is one that no row reaches
+        cells = pairs[0] * side + pairs[1]
+        gain, size = (
+            _at_least(np.bincount(cells, weights, side**2).reshape(side, side)) for weights in (self.worth[rows], None)
+        )
         gain = np.where(size <= self.room, gain, -np.inf)[1:, 1:]
         # Of equally good cuts the tightest, which says most about the rows.
         one, other = np.argwhere(gain >= gain.max() - 1e-9)[-1] + 1
@@ -65,7 +69,8 @@ class _Rows:
 def find_lines(levels: np.ndarray, worth: np.ndarray, findings: Sequence[Finding], limits: RuleSpec) -> list[Term]:
     """`worth` is positive for the rows of the top and negative for the others. Lines come by gain per predicate."""
     terms: list[Term] = []
-    listed, least = np.zeros(len(worth), bool), _LEAST_SHARE * worth[worth > 0].sum()
+    listed = np.zeros(len(worth), bool)
+    least = np.clip(_STEP_ROWS, *(share * worth[worth > 0].sum() for share in _LEAST_SHARES))
     sought: dict[tuple[int, int], _Line] = {}  # by finding and lead; a line stands until another takes its rows
     while len(terms) < limits.max_terms and (free := limits.max_predicates - sum(map(len, terms))):
         longest = min(_LONGEST, limits.max_order, free)
@@ -99,4 +104,4 @@ def _stands(line: _Line, levels: np.ndarray, worth: np.ndarray, free: np.ndarray
 
 def _at_least(cells: np.ndarray) -> np.ndarray:
     """`[level, level]`: the sum over the cells that reach both."""
-    return cells.reshape(RUNGS, RUNGS)[::-1, ::-1].cumsum(0).cumsum(1)[::-1, ::-1]
+    return cells[::-1, ::-1].cumsum(0).cumsum(1)[::-1, ::-1]

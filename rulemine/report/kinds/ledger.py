@@ -83,6 +83,15 @@ class LedgerWords(Words):
             tips.append("Set rule.max_size to the number that you can review.")
         return tips or ["Name a category as ledger.peers, or give a longer period, so that like is compared with like."]
 
+    def method(self) -> list[str]:
+        return [
+            f"Each audit test is a scorer. It gives a {self.one} one point for each factor of ten by which its case is "
+            "rare in this ledger, and up to two more where it is rarer still by chance. Of related tests only the "
+            "strongest counts, a lone hint counts a third, and the money at stake adds or takes points. The score is "
+            "the sum. A weight below is that scorer’s share of the points at the top.",
+            f"Chance: {self.details.null} There is a rule only if the ledger beats it.",
+        ]
+
     def test(self, predicate: Predicate) -> str:
         value, name = predicate.value, predicate.name
         if not predicate.source.startswith("column:") or name == self.picture.amount or predicate.op == "missing":
@@ -102,6 +111,10 @@ class LedgerWords(Words):
             size="unit price" if "quantity" in roles else "amount",
             peers=f"its {roles['peers']}" if "peers" in roles else f"the ledger{self._without_history}",
         )
+
+    def companion(self) -> Column:
+        source = f"column:{self.picture.amount}"
+        return Column(self.picture.amount, self.result.ranking[source], "money", source)
 
     def top_columns(self, rows: pd.DataFrame) -> list[Column]:
         return self._raw(rows, ("entity", "date", "document"))
