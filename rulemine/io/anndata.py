@@ -55,8 +55,8 @@ def open_h5ad(path: Path) -> "AnnData":
         raise RulemineError(f"{path.name} is an HDF5 file, but cannot be read as AnnData: {error}") from None
 
 
-def read_anndata(source: "Path | AnnData", spec: DataSpec) -> Grid:
-    data, label = (open_h5ad(source), source.name) if isinstance(source, Path) else (source, "the AnnData object")
+def read_anndata(source: "Path | AnnData", spec: DataSpec, label: str = "the AnnData object") -> Grid:
+    data, label = (open_h5ad(source), source.name) if isinstance(source, Path) else (source, label)
     if spec.layout or spec.sample_details:
         raise RulemineError(f"{label} has its own layout. Remove `layout` and `sample_details`.")
     matrix, var = layer_of(data, spec.layer, label)
@@ -95,6 +95,11 @@ def are_cells(matrix: np.ndarray | sparse.csr_array, names: np.ndarray) -> bool:
     if all(_BARCODE.search(name) for name in names[:_MANY_SAMPLES]):
         return True
     return len(names) > _MANY_SAMPLES and 2 * (matrix != 0).sum() < matrix.shape[0] * matrix.shape[1]
+
+
+def are_counts(matrix: np.ndarray | sparse.csr_array) -> bool:
+    first = _dense(matrix[:_MANY_SAMPLES])
+    return bool((first >= 0).all() and (first % 1 == 0).all())
 
 
 def _experiment(matrix: np.ndarray | sparse.csr_array, obs: Grid, var: pd.DataFrame, spec: DataSpec) -> Grid:

@@ -1,108 +1,94 @@
 """A first spec from a look at the data, for `rulemine init`."""
 
-import re
+import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
 from rulemine.commands.init import guesses
-from rulemine.commands.init.lines import comment, toml, toml_key
-from rulemine.commands.init.look import look_at
+from rulemine.commands.init.experiment import experiment_part
+from rulemine.commands.init.layouts import look_at_any_layout, with_label_rows
+from rulemine.commands.init.ledger import ledger_part
+from rulemine.commands.init.lines import Part, toml
+from rulemine.commands.init.samples import find_samples
+from rulemine.commands.init.studies import results_part, studies_part
+from rulemine.commands.init.table import column_lines, missing_lines, words_for_gaps
 from rulemine.data import rows
-from rulemine.data.columns import numeric_column
 from rulemine.errors import RulemineError, listing, suggest
 from rulemine.io.grid import ROW_NAMES, Grid
-from rulemine.io.names import find, lower_is_better
-from rulemine.kinds.conditions.measurements import likely_scale
-from rulemine.spec.data import DataSpec
+from rulemine.io.reading import read_grid
+from rulemine.kinds.conditions.sheet import SHEET_COLUMNS
+from rulemine.spec.section import FileFormat
 
 _KINDS = ("conditions", "table", "scores")
-_MAXQUANT_FLAGS = ("Reverse", "Potential contaminant", "Contaminant", "Only identified by site")
-_LABEL = re.compile(r"symbol|gene.?name|description|protein.?name", re.IGNORECASE)
-_FOOTER = """
-[rule]
-precision = 0.9  # the share of the rule's objects that should be real
-recall = 0.9  # the share of the real objects that the rule should find
-"""
+_TARGETS = [
+    "",
+    "[rule]",
+    "precision = 0.9  # the share of the rule's objects that should be real",
+    "recall = 0.9  # the share of the real objects that the rule should find",
+]
 
 
 def starter_spec(paths: Sequence[Path], kind: str | None = None, samples: Path | None = None) -> str:
-    """A short commented spec for the files at `paths`; the kind is guessed unless given."""
-    (path,) = [paths] if isinstance(paths, Path) else paths
+    """A short commented spec for one file, or for several studies' results. The kind is guessed unless given."""
     if kind is not None and kind not in _KINDS:
         raise RulemineError(f"The kind must be one of {listing(_KINDS)}, not '{kind}'.{suggest(kind, _KINDS)}")
-    look = look_at(path)
-    grid, stated = look.grid, look.lines
-    first = rows.id_column(DataSpec(kind="scores"), grid)
-    measured = guesses.sample_columns(grid, first)
-    kind = kind or guesses.likely_kind(grid, first, measured)
-    key = guesses.table_id(grid) if kind == "table" else first or guesses.id_by_name(grid)
+    if samples is not None and (len(paths) > 1 or kind not in (None, "conditions")):
+        raise RulemineError("--samples goes with one table of measurements, of kind conditions.")
+    if len(paths) > 1 and kind not in (None, "scores"):
+        raise RulemineError(f"Several files are read as one study's results each, of kind scores, not {kind}.")
+    if len(paths) > 1:
+        part = Part(['kind = "scores"']) + studies_part(paths)
+    else:
+        part = _one_file(paths[0], "conditions" if samples else kind, samples)
+    start = ["# `rulemine check` on this file shows how the data are read.", "version = 1", "", "[data]"]
+    targets = [] if "[ledger]" in part.sections else _TARGETS
+    return "\n".join([*start, *part.keys, *part.sections, *targets, ""])
 
-    lines = [
-        "# `rulemine check` on this file shows how the data are read.",
-        "version = 1",
-        "",
-        "[data]",
-        f"kind = {toml(kind)}  # or {', '.join(toml(other) for other in _KINDS if other != kind)}",
-        f"path = {toml(Path(path).absolute().as_posix())}  # or relative to this file",
-        *stated,
-    ]
-    if key is None:
-        lines.append('# id = "name"  # the column that names the rows; without it they are numbered')
-    elif key != ROW_NAMES:
-        lines.append(f"id = {toml(key)}")
-    if key is not None and not rows.is_key(grid, key):
-        lines.append('duplicates = "keep"  # some ids are repeated or empty')
+
+def _one_file(path: Path, kind: str | None, samples: Path | None) -> Part:
+    sheet = (samples, read_grid(samples, FileFormat(), SHEET_COLUMNS, any_sheet=True)) if samples else None
+    look, reshaped = look_at_any_layout(path, kind, sheet[1] if sheet else None)
+    results = results_part(look.grid) if kind in (None, "scores") else None
+    labelled = look if reshaped else with_label_rows(look)
+    key = labelled.grid.row_names if reshaped else guesses.object_id(labelled.grid)
+    measured = find_samples(labelled.grid, {key, labelled.grid.row_names}, by_name=not reshaped)
+    if kind is None and reshaped:
+        kind = "conditions"
+    elif kind is None:
+        kind = "scores" if results else guesses.likely_kind(labelled.grid, key, measured)
+
     if kind == "conditions":
-        lines += _conditions(grid, key, [name for name in measured if name != key])
+        look, own = labelled, experiment_part(labelled.grid, key, measured, sheet)
+    elif kind == "scores":
+        own = results or Part(column_lines(look.grid, kind, _others(look.grid, key)))
     else:
-        lines += _columns(grid, kind, [name for name in grid.columns if name not in (key, grid.row_names)])
-    return "\n".join([*lines, _FOOTER])
-
-
-def _conditions(grid: Grid, key: str | None, samples: list[str]) -> list[str]:
-    lines = []
-    text = [name for name in grid.columns if name not in (key, grid.row_names) and not grid.is_numeric(name)]
-    if labels := sorted(filter(_LABEL.search, text), key=lambda name: not re.search("(?i)gene|symbol", name)):
-        lines.append(f"annotations = {toml(labels[:3])}  # carried to the outputs; the first labels the rows")
-    drops = [(flag, ["+"]) for name in _MAXQUANT_FLAGS if (flag := find(name, grid.columns))]
-    if key is not None and (summaries := [name for name in grid.text(key) if name in rows.COUNTER_SUMMARIES]):
-        drops.append((key, summaries))
-    if drops:
-        lines += ["drop = [", *(f"    {{ column = {toml(c)}, in = {toml(v)} }}," for c, v in drops), "]"]
-    maxquant = bool(samples) and samples[0].startswith(guesses.MAXQUANT_SAMPLES)
-    scale = likely_scale(guesses.first_values(grid, samples))
-    scale = "intensity" if maxquant and scale == "counts" else scale
-    lines.append(f'values = "{scale}"  # "log", "counts", or "intensity" (unlogged, 0 is missing)')
-
-    lines += ["", "# Each condition's columns, as names or globs. The first condition is the reference."]
-    if groups := guesses.sample_groups(samples):
-        columns = [name for name in grid.columns if name != key]
-        lines += ["# These were guessed from the column names; check them.", "[data.conditions]"]
-        return lines + [
-            f"{toml_key(name)} = {toml(guesses.short_patterns(group, columns))}" for name, group in groups.items()
-        ]
-    lines += [f"# Fill these in from {toml(samples[:40])}{' and more' * (len(samples) > 40)}.", "[data.conditions]"]
-    return [*lines, "control = []", "treated = []"]
-
-
-def _columns(grid: Grid, kind: str, names: list[str]) -> list[str]:
-    lines, numeric, mixed = [], [], []
-    for name in names:
-        try:
-            if numeric_column(grid, name, ()):
-                numeric.append(name)
-        except RulemineError as fault:
-            mixed.append(name)
-            lines.append(comment(str(fault)))
-    if mixed:
-        lines.append(f"exclude = {toml(mixed)}  # remove a name once its column is settled")
-    else:
-        lines.append("# exclude = []  # columns not to use, such as labels known afterwards")
-    example = toml_key(numeric[0] if numeric else "column")
-    if kind == "scores":
-        return [*lines, f"ascending = {toml(list(filter(lower_is_better, numeric)))}  # scores where lower is better"]
-    return [
-        *lines,
-        f"# missing = {{ {example} = [-1] }}  # values that mean unknown",
-        f'# suspect = {{ {example} = "high" }}  # what you know: "high", "low" or a list of categories',
+        key = guesses.table_id(look.grid)
+        own = _table_part(look.grid, key)
+    start = [
+        f"kind = {toml(kind)}  # or {', '.join(toml(other) for other in _KINDS if other != kind)}",
+        f"path = {toml(path)}  # or relative to this file",
     ]
+    return Part([*start, *look.lines, *_id_lines(look.grid, key)]) + own
+
+
+def _id_lines(grid: Grid, key: str | None) -> list[str]:
+    if key is None:
+        return ['# id = "name"  # the column that names the rows; without it they are numbered']
+    lines = [] if key == ROW_NAMES else [f"id = {toml(key)}"]
+    if not rows.is_key(grid, key):
+        lines.append('duplicates = "keep"  # some ids are repeated or empty')
+    return lines
+
+
+def _table_part(grid: Grid, key: str | None) -> Part:
+    part = ledger_part(grid, key)
+    proposed = tomllib.loads("\n".join([*part.keys, *part.sections]))
+    if "ledger" in proposed:
+        numbers = filter(None, map(proposed["ledger"].get, ("amount", "quantity")))
+        return part + Part(missing_lines({name: words for name in numbers if (words := words_for_gaps(grid, name))}))
+    codes = {*proposed.get("categorical", ()), *proposed.get("annotations", ())}
+    return part + Part(column_lines(grid, "table", [name for name in _others(grid, key) if name not in codes]))
+
+
+def _others(grid: Grid, key: str | None) -> list[str]:
+    return [name for name in grid.columns if name not in (key, grid.row_names)]
