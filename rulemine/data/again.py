@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -104,6 +105,6 @@ def _codes(frozen: Column, new: Column) -> tuple[np.ndarray, list[str]]:
 def _meaning(level: str, column: Column) -> object:
     if column.type == "boolean" and (side := truth(level)) is not None:
         return side
-    if whole := re.fullmatch(r"0*(\d{1,30})(\.0+)?", level):
-        return int(whole[1])
+    if re.fullmatch(r"-?\d{1,30}(\.\d{1,30})?", level):
+        return Decimal(level)
     return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", level))

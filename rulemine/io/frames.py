@@ -9,6 +9,8 @@ from rulemine.errors import RulemineError
 from rulemine.io.cells import as_text
 from rulemine.io.grid import ROW_NAMES, Grid, check_names, check_size
 
+_SINGLE_DIGITS = 7  # which single precision holds
+
 
 def read_frame(frame: pd.DataFrame, label: str, decimal: str | None = None) -> Grid:
     if not isinstance(frame, pd.DataFrame):
@@ -66,9 +68,20 @@ def _name(name: object) -> str:
 
 
 def _cells(column: pd.Series, mark: str) -> np.ndarray:
+    if str(column.dtype).lower() == "float32":
+        return _as_shown(column.to_numpy(dtype=np.float32, na_value=np.nan))
     if column.dtype.kind in "iuf":
         return column.to_numpy(dtype=float, na_value=np.nan, copy=True)
     return as_cells(column, mark)
+
+
+def _as_shown(single: np.ndarray) -> np.ndarray:
+    """Single-precision numbers as the decimals that they stand for: 0.7, where widening gives 0.699999988."""
+    values = single.astype(float)
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** (_SINGLE_DIGITS - 1 - np.floor(np.log10(np.abs(values))))
+        rounded = np.round(values * scale) / scale
+        return np.where((scale >= 1) & (rounded.astype(np.float32) == single), rounded, values)
 
 
 def as_cells(column: pd.Series, mark: str) -> np.ndarray:

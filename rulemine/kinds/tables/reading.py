@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from rulemine.data import columns
+from rulemine.data.codes import codes_warning
 from rulemine.data.dataset import Column, Table
 from rulemine.data.load import Account, Objects
 from rulemine.errors import RulemineError, listing
@@ -64,6 +65,8 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
         read_as = f"It was read with the columns {listing(grid.columns)}."
         raise RulemineError(" ".join([f"{grid.label} has no column left to score.", read_as, *left_out]))
     notes = [note for c in kept for note in (columns.spelling_warning(c), columns.numbering_warning(c)) if note]
+    if spec.kind == "table" and (of_codes := codes_warning(kept)):
+        notes.append(of_codes)
     notes += _few_of(lost_numbers)
     notes += _layout_warnings(spec, kept, len(grid))
     if unused := sorted(set(spec.suspect) - applied):
