@@ -30,6 +30,6 @@ def _check(rule: Rule, folder: Path) -> str:
         record = Record.load(folder)
     except RulemineError:
         record = None
-    if record is None or record.rule != rule or record.summary.rule.text != rule.text:
+    if record is None or record.rule != rule or record.terms != rule._predicates():
         return "To check: on the same rows it selects as many as `rulemine apply` reports."
     return f"To check: on the data of the run it selects {int(record.ranking['in_rule'].sum()):,} rows."

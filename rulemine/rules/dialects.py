@@ -12,7 +12,9 @@ _WITHOUT_LTRIM_OF_CHARACTERS = ("mysql", "tsql")
 
 def in_dialect(condition: str, dialect: str) -> str:
     if dialect not in DIALECTS:
-        raise RulemineError(f"The dialect must be one of {listing(DIALECTS)}, not '{dialect}'.{suggest(dialect, DIALECTS)}")
+        raise RulemineError(
+            f"The dialect must be one of {listing(DIALECTS)}, not '{dialect}'.{suggest(dialect, DIALECTS)}"
+        )
     tree = sqlglot.parse_one(condition, read="postgres")
     # Pretty printing indents whatever follows a line break, also within a name.
     pretty = not any("\n" in column.name for column in tree.find_all(exp.Column))

@@ -34,7 +34,7 @@ def genes(*samples):
 def test_a_table_runs_as_it_is_from_any_folder(start, csv):
     dataset = start(csv(**{"id": "aabcdefghijk", "cost (€)": [1, 2], "mixed": [*range(11), "oops"], "city": "xy"}))
     assert (dataset.spec.kind, len(dataset.ids)) == ("table", 12)
-    assert [column.name for column in dataset.body.columns] == ["city", "cost (€)"]
+    assert [column.name for column in dataset.body.columns] == ["city", "cost (€)", "mixed"]
 
 
 @pytest.mark.parametrize("first", ["protein", "general_health"])
@@ -45,7 +45,7 @@ def test_a_measurement_is_not_taken_for_a_gene_id(start, first):
 
 def test_conditions_and_scale_are_guessed_from_the_file(start):
     dataset = start(genes("KO_1", "KO_2", "WT_1", "WT_2"))
-    assert (dataset.body.conditions, dataset.body.scale, dataset.spec.id) == (("WT", "KO"), "counts", "gene")
+    assert (dataset.body.design.conditions, dataset.body.scale, dataset.spec.id) == (("WT", "KO"), "counts", "gene")
 
 
 def test_a_gene_table_runs_once_its_conditions_are_named(start):
@@ -53,7 +53,7 @@ def test_a_gene_table_runs_once_its_conditions_are_named(start):
     with pytest.raises(RulemineError, match=r"data\.conditions\.control"):
         start(content)
     named = start(content, lambda text: text.replace("[]", '["GSM[12]"]', 1).replace("[]", '["GSM[34]"]', 1))
-    assert named.body.labels.tolist() == [0, 0, 1, 1]
+    assert named.body.design.labels.tolist() == [0, 0, 1, 1]
 
 
 def test_p_values_are_ascending(start, csv):

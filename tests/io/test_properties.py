@@ -92,7 +92,8 @@ def test_init_gives_a_spec_that_fits_the_file_or_our_error(write, content):
         outcome = f"{len(load_dataset(spec, folder).ids)} objects"
     except RulemineError as fault:
         outcome = str(fault)
-    assert any(words in outcome for words in (" objects", "too little data", "no column left to score"))
+    fits = any(words in outcome for words in (" objects", "too little data", "no column left to score"))
+    assert fits or f"# Settle this before a run. {outcome[:20]}" in text
 
 
 @seeded

@@ -47,7 +47,9 @@ def experiment_part(grid: Grid, key: str | None, samples: Samples, sheet: tuple[
 def _without_rival(sheet: Grid) -> Grid:
     """A file's own sheet has named the samples already, whatever a column called 'sample' holds."""
     rival = find("sample", sheet.columns)
-    return replace(sheet, columns={n: cells for n, cells in sheet.columns.items() if n != rival or n == sheet.row_names})
+    return replace(
+        sheet, columns={n: cells for n, cells in sheet.columns.items() if n != rival or n == sheet.row_names}
+    )
 
 
 def _annotations(grid: Grid, key: str | None) -> list[str]:

@@ -75,7 +75,7 @@ def _reread(path: Path, stated: FileFormat, lines: list[str], keys: dict[str, ob
 
 
 def _transposed(path: Path, stated: FileFormat, lines: list[str]) -> Look:
-    lines = [*lines, '# The samples seem to be in rows. To rank the rows instead, run `rulemine init --kind table`.']
+    lines = [*lines, "# The samples seem to be in rows. To rank the rows instead, run `rulemine init --kind table`."]
     keys: dict[str, object] = {"layout": "samples_in_rows"}
     look = _reread(path, stated, lines, keys)
     if details := list(filter(_ABOUT_SAMPLES.fullmatch, look.grid.text(str(look.grid.row_names)))):
@@ -96,7 +96,9 @@ def _has_samples_in_rows(grid: Grid, sheet: Grid | None, *, asked: bool) -> bool
     if len(numeric) <= len(grid) and sample_groups(Samples({name: name for name in numeric})):
         return False
     described = [name for name in grid.columns if name not in numeric or _ABOUT_SAMPLES.fullmatch(name)]
-    sizes = (pd.Series(grid.trimmed(name)).value_counts() for name in described if wide or re.search(_CLASS, name, re.I))
+    sizes = (
+        pd.Series(grid.trimmed(name)).value_counts() for name in described if wide or re.search(_CLASS, name, re.I)
+    )
     in_groups = any(len(size) > 1 and size.min() > 1 for size in sizes)
     return in_groups or (wide and bool(_SAMPLE.search(first) or sample_groups(Samples({n: n for n in names}))))
 
@@ -142,7 +144,9 @@ def _anndata(path: Path) -> Look:
         if by and anndata.are_counts(matrix):
             spec = spec.model_copy(update={"sum_by": by, "values": "counts"})
             lines.append("# Cells are no replicates, so they are summed by sample. Check these columns of obs.")
-            lines.append('# To compare one type of cell, list the others: drop = [{ column = "cell_type", in = [...] }]')
+            lines.append(
+                '# To compare one type of cell, list the others: drop = [{ column = "cell_type", in = [...] }]'
+            )
         else:
             lines.append('# sum_by = ["sample"]  # cells are no replicates: sum their raw counts by sample')
     keys = spec.model_dump(include={"layer", "sum_by"}, exclude_none=True)

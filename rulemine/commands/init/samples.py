@@ -28,7 +28,7 @@ _QUANTITIES = {
 }
 _DETAIL = re.compile(
     r"chr|start|end|strand|(effective_?)?length|width|n\.(\w+\.)?sequences|pg\.(?!(ms2)?quantity)\w+|m/?z|rt|mass"
-    r"|(row)?(m/z|retentiontime)|(q[-.]?value|score|mol\.weight\[kda\])"
+    r"|(row)?(m/z|retentiontime)"
 )
 _RUN_FILE = re.compile(r"^\[\d+\] |^.*[/\\](?=.)|\.(raw|d|wiff2?|mzml|dia|htrms|bam)$", re.IGNORECASE)
 _DATE_IN_FRONT = re.compile(r"^\d{6,8}[-_ ](\d+[-_ ])*(?=\D)")

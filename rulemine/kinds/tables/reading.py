@@ -1,8 +1,7 @@
-"""The body of kinds `table` and `scores`."""
+"""The body of kind `table`."""
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +12,7 @@ from rulemine.data.dataset import Column, Table
 from rulemine.data.load import Account, Objects
 from rulemine.errors import RulemineError, listing
 from rulemine.io.grid import Grid
-from rulemine.io.names import alphabetical, expand, find, lower_is_better, matching
+from rulemine.io.names import alphabetical, expand, matching
 from rulemine.kinds.tables.derived import derive, operands_of
 from rulemine.spec.data import DataSpec
 
@@ -47,13 +46,12 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
     useless: dict[str, list[str]] = {}
     lost_numbers: list[str] = []
     for name in sorted(set(chosen) - excluded, key=alphabetical):
-        column = _score(spec, grid, name) if spec.kind == "scores" else _feature(spec, grid, name)
-        reason = "Text columns" if column is None else columns.why_useless(column, declared=name in declared)
-        if reason is not None:
+        column = _feature(spec, grid, name)
+        if reason := columns.why_useless(column, declared=name in declared):
             useless.setdefault(reason, []).append(name)
-            if columns.holds_numbers(column or columns.text_column(grid, name, ())):
+            if columns.holds_numbers(column):
                 lost_numbers.append(f"Column '{name}' holds numbers but is not scored. {reason} are left out.")
-        elif column is not None:
+        else:
             entries = [p for p in globs if name in globs[p] and columns.fits_suspect(column, spec.suspect[p])]
             if name in spec.suspect:  # a column's own entry wins
                 entries.append(name)
@@ -65,18 +63,12 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
         read_as = f"It was read with the columns {listing(grid.columns)}."
         raise RulemineError(" ".join([f"{grid.label} has no column left to score.", read_as, *left_out]))
     notes = [note for c in kept for note in (columns.spelling_warning(c), columns.numbering_warning(c)) if note]
-    if spec.kind == "table" and (of_codes := codes_warning(kept)):
+    if of_codes := codes_warning(kept):
         notes.append(of_codes)
     notes += _few_of(lost_numbers)
-    notes += _layout_warnings(spec, kept, len(grid))
+    notes += _layout_warnings(kept, len(grid))
     if unused := sorted(set(spec.suspect) - applied):
         notes.append(f"These entries of `suspect` apply to no column in use: {listing(unused)}.")
-    upside_down = [column.name for column in kept if column.suspect == "high" and lower_is_better(column.name)]
-    if upside_down and spec.kind == "scores":
-        notes.append(
-            f"Higher is taken as better in {listing(upside_down)}. If they hold p-values or ranks, list them in "
-            "`ascending`."
-        )
     operands = operands_of(spec, (column.name for column in kept))
     table = Table(tuple(kept), tuple(Column(name, "numeric", _numbers(spec, grid, name)) for name in operands))
     return table, left_out, notes
@@ -88,9 +80,9 @@ def _few_of(notes: list[str]) -> list[str]:
     return [*notes[:_MOST_NOTES], f"So are {len(notes) - _MOST_NOTES:,} more columns of numbers, which `check` lists."]
 
 
-def _layout_warnings(spec: DataSpec, kept: list[Column], rows: int) -> list[str]:
+def _layout_warnings(kept: list[Column], rows: int) -> list[str]:
     numeric = sum(column.type == "numeric" for column in kept)
-    if spec.kind != "table" or rows > _MOST_SAMPLES or numeric <= 2 * rows:
+    if rows > _MOST_SAMPLES or numeric <= 2 * rows:
         return []
     return [
         f"The table has {rows:,} rows and {numeric:,} columns of numbers, and the rows are ranked. If they are samples "
@@ -114,13 +106,6 @@ def _feature(spec: DataSpec, grid: Grid, name: str) -> Column:
     is_text = of_codes or (names_words and grid.columns[name].dtype == object)
     numeric = None if is_text else columns.numeric_column(grid, name, missing)
     return numeric or columns.boolean_if_so(columns.text_column(grid, name, missing))
-
-
-def _score(spec: DataSpec, grid: Grid, name: str) -> Column | None:
-    column = columns.numeric_column(grid, name, spec.missing.get(name, ()), " `exclude` leaves the column out.")
-    if column is None and any(find(wanted, [name]) for wanted in spec.columns or ()):
-        raise RulemineError(f"data.columns lists '{name}', which holds text; a score has to be numeric.")
-    return column and replace(column, suspect="low" if name in spec.ascending else "high")
 
 
 def _numbers(spec: DataSpec, grid: Grid, name: str) -> np.ndarray:
