@@ -7,42 +7,49 @@ from rulemine.commands.messages import warn
 from rulemine.errors import RulemineError, suggest
 from rulemine.io.spreadsheet import unguard
 from rulemine.report.kinds.lookup import words_for
+from rulemine.report.why import reasons
 from rulemine.report.wording import ALMOST_ALL, joined, number, percent
 from rulemine.report.words import Words
 from rulemine.results.record import Record
 from rulemine.rules.predicate import Predicate, number_text
 
-_MOST_SCORERS = 5
+_MOST_SCORERS = 5  # the heaviest; lighter ones move the rank little
+_COMPARED_IDS = 20_000  # comparing a name with more would take many seconds
+_NEAR_CUT = 1e-5  # six digits could round a value that is this close, relatively, to the other side
 
 
 def explain(result: Record, id: str) -> str:
     warn(result.edits)
     words, ranking = words_for(result), result.ranking
-    found = next((hits for name in (id, unguard(id)) if len(hits := np.flatnonzero(ranking["id"] == name))), None)
-    if found is None:
-        dropped = " Rows left out by `drop` are not in the result." * bool(result.summary.dropped)
+    found = np.flatnonzero(ranking["id"] == id)
+    if not len(found):
+        found = np.flatnonzero(ranking["id"] == unguard(id))
+    if not len(found):
+        dropped = " Rows left out by `drop` are not in the result." if result.summary.dropped else ""
         raise RulemineError(f"There is no id '{id}' in this result.{_nearest(words, id)}{dropped}")
     row = ranking.iloc[found[0]]
     met = [str(n) for n, term in enumerate(words.terms, 1) if all(_holds(p, row) for p in term)]
     if not words.rule:
         status = "is in no rule: the run found none, so its rank means little"
     elif met:
-        status = f"is in the rule: it meets line{'s' * (len(met) > 1)} {joined(met)}"
+        status = f"is in the rule: it meets {'lines' if len(met) > 1 else 'line'} {joined(met)}"
     else:
         status = "is not in the rule: it meets no line in full"
     lines = [f"{row['id']} {status}.", f"Rank {row['rank']:,} of {len(ranking):,}."]
+    if why := str(reasons(words, found[:1])[0]):
+        lines.append(why)
     lines += [f"{name}: {number(row[column])}" for name, column in words.annotations.items()]
     for place, term in enumerate(words.terms, 1):
         lines += ["", f"Line {place}: {'met' if str(place) in met else 'not met'}"]
         for predicate in term:
-            lines.append(f"  {'yes' if _holds(predicate, row) else 'no ':3}  {words.test(predicate)}")
-            lines.append(f"       {_evidence(words, predicate, row)}")
+            lines += _tested(words, predicate, row)
     for title, items in {
         "Measured": words.measured(row),
         "Ranked": _ranked(words, row),
         "Trust": _trust(words, row),
     }.items():
-        lines += ["", title, *(f"  {item}" for item in items)] if items else []
+        if items:
+            lines += ["", title, *(f"  {item}" for item in items)]
     return "\n".join(lines)
 
 
@@ -53,11 +60,18 @@ def _nearest(words: Words, name: str) -> str:
         if len(ids := ranking["id"][ranking[column] == name]):
             return f" It is the {title} of '{ids.iloc[0]}'."
     ids = ranking["id"]
-    if len(ids) > 20_000:  # comparing with every id would take many seconds
+    if len(ids) > _COMPARED_IDS:
         folded = ids.str.casefold()
         half = len(name) // 2
         ids = ids[folded.str.startswith(name.casefold()[:half]) | folded.str.endswith(name.casefold()[half:])]
     return suggest(name, ids)
+
+
+def _tested(words: Words, predicate: Predicate, row: pd.Series) -> list[str]:
+    """Whether the test holds, and why. A vote lists its own tests below it."""
+    answer = "yes" if _holds(predicate, row) else "no "
+    lines = [f"  {answer}  {words.brief_test(predicate)}", f"       {_evidence(words, predicate, row)}"]
+    return lines + [f"     {line}" for test in predicate.tests for line in _tested(words, test, row)]
 
 
 def _holds(predicate: Predicate, row: pd.Series) -> bool:
@@ -69,9 +83,11 @@ def _evidence(words: Words, predicate: Predicate, row: pd.Series) -> str:
     value, scored = row[predicate.source], predicate.source.startswith("scorer:")
     if pd.isna(value):
         return "it has no score" if scored else "it has no value"
+    if predicate.tests:
+        return f"it passes {number(value)}"
     shown = number(value, 6)
-    if predicate.op in (">=", "<=") and abs(value - predicate.value) <= max(1e-5 * abs(value), 1e-300):
-        shown = number_text(value)  # rounding could move it across the cut
+    if predicate.op in (">=", "<=") and abs(value - predicate.value) <= _NEAR_CUT * abs(value):
+        shown = number_text(value)
     if not scored:
         return f"its value is {shown}"
     place = _place(words, predicate.source, value)
@@ -96,6 +112,8 @@ def _ranked(words: Words, row: pd.Series) -> list[str]:
 
 def _trust(words: Words, row: pd.Series) -> list[str]:
     lines = []
+    if words.details.review and not pd.isna(row["label"]):
+        lines.append(f"Reviewed: {'confirmed' if row['label'] else 'rejected'}.")
     if not pd.isna(row["confidence"]):
         share = percent(min(row["confidence"], ALMOST_ALL))
         lines.append(f"Confidence: an estimated {share} of {words.many} like it are not explained by chance.")

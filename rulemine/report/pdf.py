@@ -11,7 +11,7 @@ INSTALL_PANGO = {
     "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
 }.get(sys.platform, "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0")
 
-_SCALES = (1.0, 0.92, 0.84, 0.76, 0.68)
+_SCALES = (1.0, 0.92, 0.84, 0.76, 0.68)  # each step frees about an eighth of the sheet; smaller text cannot be read
 
 
 def to_pdf(html: Callable[..., str]) -> bytes | None:

@@ -1,26 +1,26 @@
-"""The tables of objects: the first rows as text, and as many as fit as data for the searchable table."""
+"""Which rows and columns the tables of objects hold."""
 
-import json
-import math
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from markupsafe import Markup
 
-from rulemine.report.pieces import Column, Table
-from rulemine.report.wording import ALMOST_ALL, clipped, number, percent
+from rulemine.report.cells import TextTable, text_table
+from rulemine.report.pieces import Column
+from rulemine.report.wording import ALMOST_ALL, LONGEST_NAME, clipped
 from rulemine.report.words import Words
+from rulemine.rules.predicate import plain_predicates
 
-_SEARCHABLE_ROWS, _SEARCHABLE_BYTES = 25_000, 2_500_000
-_LONGEST_CELL = 200
-_PAGE_WIDTH = 118  # in average characters
+NAMING = 2  # the first columns, rank and id, say which object a row is
+_ANNOTATIONS = 5  # more would push the values far off the screen
+_UNTESTED = 40  # columns that the rule does not test; each one more leaves room for fewer rows
+_LONGEST_TOP_CELL = 60  # characters keep a row of page 1 to one line
 
 
-def listed_first(words: Words) -> pd.DataFrame:
-    """The ranking, with the rule's objects moved ahead of the others."""
-    ranking = words.result.ranking
-    return ranking.iloc[np.argsort(-ranking["in_rule"].to_numpy(), kind="stable")[:_SEARCHABLE_ROWS]]
+def listed_first(words: Words) -> np.ndarray:
+    """The positions in the ranking, with the rule's objects moved ahead of the others."""
+    return np.argsort(-words.result.ranking["in_rule"].to_numpy(), kind="stable")
 
 
 def names(words: Words, rows: pd.DataFrame) -> list[str]:
@@ -29,92 +29,86 @@ def names(words: Words, rows: pd.DataFrame) -> list[str]:
     return [id if pd.isna(name) or name == "" else str(name) for name, id in zip(own, rows["id"], strict=True)]
 
 
-def top_table(words: Words, rows: pd.DataFrame, longest: int) -> dict[str, Any]:
+def top_table(words: Words, rows: pd.DataFrame) -> TextTable:
     """The raw values of a few of the portrayed objects, in the columns that fit across a page."""
-    columns = [*_identity(words, rows, 1), *words.top_columns(rows)]
+    columns = [*_naming(words, rows), *_annotations(words, rows)[:1], *words.top_columns(rows)]
+    return text_table(_titled(columns), len(rows), _LONGEST_TOP_CELL)
+
+
+def object_columns(words: Words, rows: pd.DataFrame) -> tuple[list[Column], int]:
+    """The columns of the table of objects, and how many more are left out."""
+    tested = list(dict.fromkeys(p.source for p in plain_predicates(words.terms) if p.source.startswith("column:")))
+    own, annotations = words.columns(rows), _annotations(words, rows)
+    untested = [column for column in own if column.source not in tested]
+    left_out = {id(column) for column in untested[_UNTESTED:]}
+    covered = {column.source for column in own}
+    columns = [
+        *_naming(words, rows),
+        *annotations[:_ANNOTATIONS],
+        *_verdicts(words, rows),
+        *(column for column in own if id(column) not in left_out),
+        *(_raw(words, rows, source) for source in tested if source not in covered),
+        *_trust(words, rows),
+    ]
     if len(words.terms) > 1:
-        columns.append(Column("Lines", rows["terms"].str.replace(";", ", "), "text"))
-    return _as_text(columns, longest)
+        columns.append(_lines(rows))
+    return _titled(columns), len(left_out) + len(annotations[_ANNOTATIONS:])
 
 
-def object_table(words: Words, rows: pd.DataFrame, printed: int) -> dict[str, Any]:
-    """`rows` as the page shows them without a script, and `data` for the script."""
-    text = _as_text(_listed(words, rows.head(printed), wide=False), 120)
-    columns = _listed(words, rows, wide=True)
-    lines = [
-        json.dumps(row, separators=(",", ":")).replace("<", "\\u003c")
-        for row in zip(rows["in_rule"].tolist(), *map(_as_data, columns), strict=True)
-    ]
-    kept = int(np.searchsorted(np.cumsum([len(line) + 1 for line in lines]), _SEARCHABLE_BYTES))
-    header = json.dumps([{"title": c.title, "form": c.form} for c in columns]).replace("<", "\\u003c")
-    # With every < escaped, nothing in the data can end the script element that holds it.
-    return text | {"data": Markup(f'{{"columns":{header},"rows":[{",".join(lines[:kept])}]}}'), "searchable": kept}
+def marks(words: Words, rows: pd.DataFrame, columns: Sequence[Column]) -> list[list[int]]:
+    """For each row, the places of the cells that made it meet a line."""
+    marked = np.zeros((len(rows), len(columns)), bool)
+    sources = np.array([column.source for column in columns])
+    for term in words.terms:
+        met = np.all([p.holds(rows[p.source].to_numpy()) for p in term], axis=0)
+        for test in plain_predicates([term]):
+            marked |= np.outer(met & test.holds(rows[test.source].to_numpy()), sources == test.source)
+    return [np.flatnonzero(row).tolist() for row in marked]
 
 
-def _listed(words: Words, rows: pd.DataFrame, *, wide: bool) -> list[Column]:
-    columns = _identity(words, rows, 3 if wide else 1)
-    if words.rule:
-        columns.append(Column("Lines", rows["terms"].str.replace(";", ", "), "text"))
-    for name, most in (("confidence", ALMOST_ALL), ("stability", 1)):
-        if name in rows and rows[name].notna().any():
-            # A confidence is an estimate, so it never reads as certain.
-            columns.append(Column(name.capitalize(), rows[name].clip(upper=most), "share"))
-    room = 12 if wide else 3 if words.annotations else 4
-    return columns + words.columns(rows)[:room]
+def confidence_varies(words: Words) -> bool:
+    """One figure for the whole list says nothing about a row, though it would seem to."""
+    return words.result.ranking["confidence"].round(2).nunique() > 1
 
 
-def _identity(words: Words, rows: pd.DataFrame, annotations: int) -> list[Column]:
-    own = [Column(title, rows[column], "text") for title, column in words.annotations.items()][:annotations]
-    return [Column("Rank", rows["rank"]), Column(words.one.capitalize(), rows["id"], "text"), *own]
+def _naming(words: Words, rows: pd.DataFrame) -> list[Column]:
+    meaning = f"is the place among all {words.count(words.summary.objects)}."
+    return [Column("Rank", rows["rank"], meaning=meaning), Column(words.one.capitalize(), rows["id"], "text")]
 
 
-def small_table(table: Table) -> dict[str, Any]:
-    return _as_text(list(table.columns), _LONGEST_CELL) | {"title": table.title}
+def _annotations(words: Words, rows: pd.DataFrame) -> list[Column]:
+    return [Column(title, rows[column], "text") for title, column in words.annotations.items()]
 
 
-def _as_text(columns: list[Column], longest: int) -> dict[str, Any]:
-    cells = [[clipped(text, longest) for text in _cells(column)] for column in columns]
-    return {"columns": columns, "rows": list(zip(*cells, strict=True)), "widths": _widths(columns, cells)}
+def _lines(rows: pd.DataFrame) -> Column:
+    return Column("Lines met", rows["terms"].str.replace(";", ", "), "text", source="terms")
 
 
-def _cells(column: Column) -> list[str]:
-    """Numbers of like size get the same decimals, so that they line up."""
-    values = column.values.tolist()
-    if column.form == "number":
-        sizes = [abs(v) for v in values if not pd.isna(v) and v]
-        if any(size % 1 for size in sizes) and 0.01 <= max(sizes) < 1000 and min(sizes) >= max(sizes) / 300:
-            decimals = 3 - math.floor(math.log10(max(sizes)))
-            return [number(v) if pd.isna(v) else f"{v:.{decimals}f}" for v in values]
-    return [percent(v) if column.form == "share" else number(v) for v in values]
+def _raw(words: Words, rows: pd.DataFrame, source: str) -> Column:
+    is_text = source in words.details.text_columns
+    return Column(source.removeprefix("column:"), rows[source], "text" if is_text else "number", source=source)
 
 
-def _widths(columns: list[Column], cells: list[list[str]]) -> list[float]:
-    """Each column's percentage of a page. Where room is short, the widest columns wrap first."""
-    longest = [max(map(len, [*c.parts, *own])) for c, own in zip(columns, cells, strict=True)]
-    needed = np.array([_room(length) for length in longest])
-    cap = next((cap for cap in range(needed.max(), 8, -1) if np.minimum(needed, cap).sum() <= _PAGE_WIDTH), 8)
-    widths = np.minimum(needed, cap)
-    if spare := max(0, _PAGE_WIDTH - widths.sum()):  # it goes to the titles that would wrap
-        wanted = np.maximum([_room(len(c.title)) for c in columns] - widths, 0)
-        widths = widths + wanted * min(1, spare / max(1, wanted.sum()))
-    return (100 * widths / widths.sum()).round(2).tolist()
+def _verdicts(words: Words, rows: pd.DataFrame) -> list[Column]:
+    if not words.details.review:
+        return []
+    verdicts = rows["label"].map({1: "confirmed", 0: "rejected"}).fillna("not yet")
+    return [Column("Reviewed", verdicts, "text", choice=True)]
 
 
-def _room(characters: int) -> int:
-    """Digits and capitals are wider than the average character, and a cell has margins."""
-    return round(1.15 * characters) + 3
+def _trust(words: Words, rows: pd.DataFrame) -> list[Column]:
+    columns = []
+    if confidence_varies(words):
+        meaning = f"is the estimated share of {words.many} like it that chance does not explain"
+        if not words.shows_shares:
+            meaning += "; it does not say how likely anything is wrong"
+        estimates = rows["confidence"].clip(upper=ALMOST_ALL)
+        columns.append(Column("Confidence", estimates, "share", meaning=f"{meaning}."))
+    if rows["stability"].notna().any():
+        meaning = "is how often it is on the list when the samples are drawn again."
+        columns.append(Column("Stability", rows["stability"], "share", meaning=meaning))
+    return columns
 
 
-def _as_data(column: Column) -> list[Any]:
-    if column.form == "text":
-        return [clipped(cell, _LONGEST_CELL) for cell in column.values.fillna("").astype(str).tolist()]
-    return [
-        None
-        if not math.isfinite(v)
-        else int(v)
-        if v.is_integer() and abs(v) < 1e15
-        else v
-        if abs(v) >= 1e5
-        else float(f"{v:.7g}")
-        for v in column.values.to_numpy(float).tolist()
-    ]
+def _titled(columns: Sequence[Column]) -> list[Column]:
+    return [replace(column, title=clipped(column.title, LONGEST_NAME)) for column in columns]

@@ -1,9 +1,8 @@
 """The Jinja sandbox: the user's templates first, then ours."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from jinja2 import ChoiceLoader, FileSystemLoader, PrefixLoader, StrictUndefined, TemplateNotFound, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -39,7 +38,7 @@ class Templates:
                 with self._blaming(f"The template '{name}'"):
                     self.environment.get_template(name)
 
-    def render(self, context: dict[str, Any], **more: Any) -> str:
+    def render(self, context: Mapping[str, object], **more: object) -> str:
         with self._blaming("A template"):
             return self.environment.get_template("report.html.j2").render(context, **more)
 

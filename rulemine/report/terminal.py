@@ -1,6 +1,6 @@
 """The few lines that end a run."""
 
-from rulemine.report import claims
+from rulemine.report import advice, claims, trust
 from rulemine.report.kinds.lookup import words_for
 from rulemine.results.record import Record
 
@@ -8,6 +8,10 @@ from rulemine.results.record import Record
 def summary_text(result: Record) -> str:
     words = words_for(result)
     lines = [f"Verdict: {result.summary.verdict} ({claims.verdict_words(words)})", claims.headline(words)]
-    if not words.rule:
-        return "\n".join([*lines, claims.next_step(words)])
-    return "\n".join([*lines, f"Rule: {words.rule.text}", claims.figures(words)])
+    if words.rule:
+        lines += [f"Rule: {words.rule.text}", trust.figures(words)]
+    else:
+        lines.append(claims.next_step(words))
+    if tips := advice.advice(words):
+        lines.append(f"What to try: {' '.join(tips)}")
+    return "\n".join(lines)

@@ -1,111 +1,114 @@
-"""What the templates see: a result as sentences, tables and figures."""
+"""What the templates see: a result as sentences, tables and figures. Users' templates rely on every name here."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
-import numpy as np
-import pandas as pd
-
-from rulemine.report import advice, claims, tables
-from rulemine.report.figures import canvas, cuts, evidence
+from rulemine.report import advice, cells, claims, lengths, tables, trust
+from rulemine.report.figures import canvas
 from rulemine.report.kinds.lookup import words_for
+from rulemine.report.lines import lines
 from rulemine.report.method import method
-from rulemine.report.pieces import Block, Table
+from rulemine.report.objects import object_table
+from rulemine.report.pieces import Block, Figure, Table
+from rulemine.report.review import review_part
+from rulemine.report.why import reasons
 from rulemine.report.wording import capital, clipped, counted, joined, number, percent
 from rulemine.report.words import Words
 from rulemine.results.record import Record
 
-_TOP, _PRINTED = 10, 20
-_LINE_PLOTS = 8  # each figure costs time, and the report must stay quick
+_TOP, _FEWER = 10, 5  # rows on page 1; without and with a reason below each
+_LONGEST_CELL = 200  # characters in a small table
 
 
-def view(result: Record) -> dict[str, Any]:
+class Claims(TypedDict):
+    verdict: str
+    tone: str
+    headline: str
+    highlights: list[str]
+    next_step: str
+    compared: str
+    trust: list[trust.Measure]
+    unchecked: list[str]
+    figures: str
+    chance: str
+    shortfall: list[str]
+    advice: list[str]
+    warnings: list[str]
+    limits: list[str]
+
+
+class ShownBlock(TypedDict, total=False):
+    """A paragraph, a table with its title, or figures."""
+
+    text: str
+    table: cells.TextTable
+    title: str
+    figures: list[Figure]
+
+
+def view(result: Record) -> dict[str, object]:
     words, spec = words_for(result), result.spec
-    rows = tables.listed_first(words)
-    top = rows.head(len(words.picture.top))
+    order = tables.listed_first(words)
+    top = result.ranking.iloc[order[: len(words.picture.top)]]
+    explained = words.shows_reasons or len(words.terms) > 1
+    shown = _FEWER if explained else _TOP
     with canvas.styled():
+        parts = words.parts()
+        if result.details.review:
+            parts = [review_part(words, result.details.review), *parts]
         return {
             "title": spec.title or f"What stands out among {words.count(result.summary.objects)}",
             "author": spec.report.author,
             "notes": spec.report.notes,
             "one": words.one,
             "many": words.many,
-            "summary": words.summary.model_dump(mode="json"),
-            "details": words.details.model_dump(mode="json"),
+            "summary": result.summary.model_dump(mode="json"),
+            "details": result.details.model_dump(mode="json"),
             "claims": _claims(words),
-            "lines": _lines(words),
-            "lengths": _lengths(words) if words.rule else None,
-            "top": tables.top_table(words, top.head(_TOP), 60),
-            "objects": tables.object_table(words, rows, _PRINTED),
+            "lines": lines(words),
+            "lengths": lengths.lengths(words),
+            "offers": lengths.offers(words),
+            "top": tables.top_table(words, top.head(shown)),
+            "top_reasons": [str(why) for why in reasons(words, order[:shown])] if explained else [],
+            "objects": object_table(words),
             "figures": words.figures(tables.names(words, top))._asdict(),
             "about_data": _blocks(words.about_data()),
-            "own_parts": [(part.id, part.heading, _blocks(part.blocks)) for part in words.parts()],
+            "own_parts": [(part.id, part.heading, _blocks(part.blocks)) for part in parts],
             "method": method(words),
-            **{f.__name__: f for f in (capital, clipped, counted, joined, number, percent)},
+            **{helper.__name__: helper for helper in (capital, clipped, counted, joined, number, percent)},
         }
 
 
-def _claims(words: Words) -> dict[str, Any]:
-    return {
-        "verdict": claims.verdict_words(words),
-        "headline": claims.headline(words),
-        "next_step": claims.next_step(words),
-        "compared": words.compared(),
-        "trust": claims.trust(words),
-        "chance": words.chance(),
-        "highlights": words.highlights(),
-        "shortfall": advice.shortfall(words),
-        "advice": advice.advice(words),
-        "warnings": advice.warnings(words),
-        "limits": advice.limits(words),
-    }
+def _claims(words: Words) -> Claims:
+    return Claims(
+        verdict=claims.verdict_words(words),
+        tone=claims.tone(words),
+        headline=claims.headline(words),
+        highlights=words.highlights(),
+        next_step=claims.next_step(words),
+        compared=words.compared(),
+        trust=trust.measures(words),
+        unchecked=trust.unchecked(words),
+        figures=trust.figures(words) if words.rule else "",
+        chance=words.chance(),
+        shortfall=advice.shortfall(words),
+        advice=advice.advice(words),
+        warnings=advice.warnings(words),
+        limits=advice.limits(words),
+    )
 
 
-def _blocks(blocks: Sequence[Block]) -> list[dict[str, Any]]:
+def _blocks(blocks: Sequence[Block]) -> list[ShownBlock]:
     """Neighbouring figures are kept together, so that they can stand side by side."""
-    shown: list[dict[str, Any]] = []
+    shown: list[ShownBlock] = []
     for block in blocks:
         if isinstance(block, str):
             shown.append({"text": block})
         elif isinstance(block, Table):
-            shown.append({"table": tables.small_table(block)})
+            table = cells.text_table(block.columns, len(block.columns[0].values), _LONGEST_CELL)
+            shown.append({"table": table, "title": block.title})
         elif block and shown and "figures" in shown[-1]:
             shown[-1]["figures"].append(block)
         elif block:
             shown.append({"figures": [block]})
     return shown
-
-
-def _lines(words: Words) -> list[dict[str, Any]]:
-    ranking, lines = words.result.ranking, []
-    for place, (term, counts) in enumerate(zip(words.terms, words.details.terms, strict=True)):
-        left = np.logical_and.accumulate([p.holds(ranking[p.source].to_numpy()) for p in term])
-        tests = [
-            {"text": words.test(p), "formula": str(p), "alone": p.top, "left": int(mask.sum())}
-            for p, mask in zip(term, left, strict=True)
-        ]
-        examples: pd.DataFrame = ranking.iloc[np.flatnonzero(left[-1])[:3]]
-        figure = cuts.line_plot(words, place, left[-1]) if place < _LINE_PLOTS else None
-        lines.append(
-            counts.content()
-            | {"tests": tests, "changes": words.remark(place), "figure": figure}
-            | {"examples": [clipped(name, 50) for name in tables.names(words, examples)]}
-        )
-    return lines
-
-
-def _lengths(words: Words) -> dict[str, Any]:
-    """The rule among the lists nearest to a few multiples of its size."""
-    assert words.rule
-    assert words.details.finding
-    curve, size = words.details.finding.tradeoff, words.rule.size
-    nearest = {int(np.abs(np.log(np.array(curve.size) / (size * f))).argmin()) for f in (0.25, 0.5, 1.5, 2, 4)}
-    rows = [{key: getattr(curve, key)[i] for key in ("size", "precision", "recall")} | {"rule": False} for i in nearest]
-    own = {key: getattr(words.rule, key).estimate for key in ("precision", "recall")}
-    rows = [row for row in rows if row["size"] != size] + [own | {"size": size, "rule": True}]
-    rows = [row | {key: claims.share(words, row[key]) for key in own} for row in rows]
-    return {
-        "along": curve.along,
-        "rows": sorted(rows, key=lambda r: r["size"]),
-        "figure": evidence.tradeoff(words, words.rule, curve),
-    }

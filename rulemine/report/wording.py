@@ -9,8 +9,13 @@ import pandas as pd
 from rulemine.results.record import Record
 
 ALMOST_ALL = 0.999  # the most that an estimated share is shown as
+GROUPED = 10_000  # from here on thousands are set apart, so a year stays 1994
+LONGEST_NAME = 80  # characters of a column's name; more would crowd out what is said of it
 
 _NOUNS = {"conditions": ("row", "rows"), "table": ("row", "rows"), "scores": ("object", "objects")}
+_LARGEST_WHOLE = 1e12  # beyond it an exponent reads better
+_LEAST_FOLD = 0.015  # in log2; less would be written 1-fold
+_FOLD_UNITS = ((0.5, 100), (4, 10), (math.inf, 1))  # below each log2: 1.25-fold, 2.5-fold and 25-fold
 _LARGEST_FOLD = 20  # in log2; beyond it the values are hardly logarithms
 
 
@@ -20,8 +25,8 @@ def number(value: Any, digits: int = 4) -> str:
         return "–"
     if isinstance(value, str):
         return value
-    if abs(value) < 1e12 and (value == round(value) or abs(value) >= 10 ** (digits - 1)):
-        return f"{round(value):,}" if abs(value) >= 10_000 else str(round(value))
+    if abs(value) < _LARGEST_WHOLE and (value == round(value) or abs(value) >= 10 ** (digits - 1)):
+        return f"{round(value):,}" if abs(value) >= GROUPED else str(round(value))
     return f"{value:.{digits}g}"
 
 
@@ -29,14 +34,16 @@ def percent(share: float | None) -> str:
     """Only none and all are 0% and 100%."""
     if share is None or math.isnan(share):
         return "–"
-    return "<1%" if 0 < share <= 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    if 0 < share <= 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def fold(log2: float) -> str:
     """Rounded down, so that "at least" stays true; empty for a change too small or too large to put that way."""
-    if not 0.015 <= log2 <= _LARGEST_FOLD:
+    if not _LEAST_FOLD <= log2 <= _LARGEST_FOLD:
         return ""
-    unit = 100 if log2 < 0.5 else 10 if log2 < 4 else 1
+    unit = next(unit for below, unit in _FOLD_UNITS if log2 < below)
     return f"{math.floor(2**log2 * unit + 1e-9) / unit:,.10g}-fold"
 
 

@@ -8,10 +8,11 @@ import pandas as pd
 
 from rulemine.kinds.picture import Picture
 from rulemine.report.pieces import Block, Column, Figures, Nothing, Part
-from rulemine.report.wording import counted, fold, joined
+from rulemine.report.wording import LONGEST_NAME, clipped, counted, fold, joined
 from rulemine.results.record import Record
 from rulemine.rules.predicate import Predicate, number_text
 
+_LONGEST_DESCRIPTION = 300  # characters; only one that quotes a very long name has more
 _CHANCE = {
     "permutation": "what the same analysis finds after the samples’ conditions are shuffled",
     "copula": "what turns up in made-up data that imitates the columns and the overall links between them, but "
@@ -28,6 +29,8 @@ class Words(ABC):
     best = "best-ranked"  # the objects at the top
     action = "Review"  # what to do with the list
     shows_shares = True  # False where a percentage on page 1 would be taken for the share of frauds or faults
+    ranking_beats_chance = False  # True where a rule that describes the ranking is given only if the data beat chance
+    shows_reasons = False  # True for fewer objects on page 1, each with its reason
     picture: Picture
 
     def __init__(self, result: Record) -> None:
@@ -36,6 +39,7 @@ class Words(ABC):
         self.one, self.many = result.spec.report.noun or self.nouns
         self.basis = self.rule.basis if self.rule else None
         self.of_ranking = self.basis == "ranking"
+        self.only_describes = self.of_ranking and not self.ranking_beats_chance
 
     def count(self, count: float) -> str:
         return counted(count, self.one, self.many)
@@ -54,6 +58,11 @@ class Words(ABC):
             and column not in ("id", "terms")
         }
 
+    def own_column(self, name: str) -> pd.Series | None:
+        """A column that newer runs add to the ranking. In an older one it is absent, or an annotation of that name."""
+        ranking = self.result.ranking
+        return ranking[name] if name in ranking and name not in self.annotations.values() else None
+
     # Page 1
 
     @abstractmethod
@@ -64,7 +73,7 @@ class Words(ABC):
         return Nothing(
             "nothing beyond chance",
             f"Among {self.count(self.summary.objects)}, no group stands out from chance.",
-            "Do not act on the ranking: it is still written to ranking.csv, but means little.",
+            "Do not act on the ranking: even pure noise has a top.",
         )
 
     @abstractmethod
@@ -97,22 +106,32 @@ class Words(ABC):
         return ", and ".join(map(self.test, term))
 
     def test(self, predicate: Predicate) -> str:
+        if predicate.tests:
+            return f"{self.brief_test(predicate)}: {'; '.join(map(self.test, predicate.tests))}"
         if predicate.source.startswith("scorer:"):
             return self._scorer_test(predicate)
         name = self.quantity(predicate)
         if predicate.op == "missing":
             return f"{name} is not recorded"
         if predicate.op == "in":
-            return f"{name} is {joined([f'“{level}”' for level in predicate.value], 'or')}"
+            levels = [f"“{clipped(level, LONGEST_NAME)}”" for level in predicate.value]
+            return f"{name} is {joined(levels, 'or')}"
         return f"{name} is at {'least' if predicate.op == '>=' else 'most'} {number_text(predicate.value)}"
+
+    def brief_test(self, predicate: Predicate) -> str:
+        """A test, but a vote without the tests that it counts."""
+        if not predicate.tests:
+            return self.test(predicate)
+        needed = int(predicate.value)
+        return f"at least {needed} of {len(predicate.tests)} tests {'holds' if needed == 1 else 'hold'}"
 
     def quantity(self, predicate: Predicate) -> str:
         """What a column predicate tests."""
-        return predicate.name
+        return clipped(predicate.name, LONGEST_NAME)
 
     def description(self, scorer: str) -> str:
         """Completes "the genes that ..."."""
-        return self.details.descriptions.get(scorer, "score highest")
+        return clipped(self.details.descriptions.get(scorer, "score highest"), _LONGEST_DESCRIPTION)
 
     def remark(self, line: int) -> str:
         """What else to say of the objects that meet a line, counted from 0."""

@@ -1,12 +1,22 @@
+import io
 import shutil
+from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
+from pypdf import PdfReader
 
-from tests.report.pages import MARKUP, html_of, missing, result_of
+from rulemine import Result
+from rulemine.io.spreadsheet import read_csv
+from tests.report.pages import MARKUP, html_of, missing, rendered, result_of
+
+FORMULA = '=HYPERLINK("x"), 2'
+EXTRA = [f"Extra{place}" for place in range(24)]
 
 
 @pytest.fixture(scope="module")
-def browser():
+def context():
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if program is None:
         missing("Chromium", "sudo apt install chromium")
@@ -15,35 +25,56 @@ def browser():
     except ImportError:
         missing("Playwright", "pip install playwright")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser.new_context(offline=True, permissions=["clipboard-read", "clipboard-write"])
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
+def visit(context, tmp_path):
     """Open a report offline. The test fails if the page logs anything or asks for another file."""
-    context, faults, file = browser.new_context(offline=True), [], tmp_path / "report.html"
+    page, faults, file = context.new_page(), [], tmp_path / "report.html"
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("request", lambda r: r.url == file.as_uri() or r.url.startswith("data:") or faults.append(r.url))
 
-    def opened(name, width=1280):
-        file.write_text(html_of(name), encoding="utf-8")
-        page = context.new_page()
+    def opened(html, width=1280):
+        file.write_text(html, encoding="utf-8")
         page.set_viewport_size({"width": width, "height": 800})
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda r: r.url == file.as_uri() or r.url.startswith("data:") or faults.append(r.url))
         page.goto(file.as_uri())
         return page
 
     yield opened
-    context.close()
+    page.close()
     assert faults == []
 
 
+@pytest.fixture(scope="module")
+def wide():
+    """The claims with 24 more columns, a list of 120, and an id that looks like a formula."""
+    record = result_of("claims")._record
+    ranking = record.ranking.sort_values("in_rule", ascending=False, kind="stable", ignore_index=True)
+    size = ranking["in_rule"].sum()
+    ranking = pd.concat([ranking.iloc[np.arange(120) % size], ranking.iloc[size:]], ignore_index=True)
+    places = np.arange(len(ranking))
+    ranking = ranking.assign(rank=places + 1, id=[FORMULA, *(f"w{place}x" for place in places[1:])])
+    ranking = ranking.assign(**{f"column:{name}": places + 1000.25 * (i + 1) for i, name in enumerate(EXTRA)})
+    rule = record.summary.rule.model_copy(update={"size": 120})
+    summary = record.summary.model_copy(update={"rule": rule, "objects": len(ranking)})
+    return ranking, rendered(Result(replace(record, ranking=ranking, summary=summary)), "html").decode()
+
+
 def column(page, place):
-    return page.locator(f"#object-table td:nth-child({place})").all_text_contents()
+    return page.locator(f"#object-table tr:not(.why) td:nth-child({place})").all_text_contents()
+
+
+def copied(page):
+    page.click("#copy")
+    page.wait_for_function("document.getElementById('remark').textContent.startsWith('Copied')")
+    return page.evaluate("navigator.clipboard.readText()").splitlines()
 
 
 def test_the_table_sorts_searches_and_pages(visit):
-    page, ranking = visit("genes"), result_of("genes").ranking
+    page, ranking = visit(html_of("genes")), result_of("genes").ranking
     ranking = ranking.sort_values("in_rule", ascending=False, kind="stable")
     assert column(page, 2) == ranking["id"][:25].tolist()
     page.click("#next")
@@ -57,22 +88,115 @@ def test_the_table_sorts_searches_and_pages(visit):
 
     page.fill("#search", "g39")
     assert column(page, 3) == ["G39", *(f"G{i}" for i in range(390, 400))]
+    page.fill("#search", "G39, g7, G4000")
+    assert (column(page, 3), page.text_content("#remark")) == (["G7", "G39"], "Not found: G4000.")
+    page.fill("#search", "")
+    page.evaluate("navigator.clipboard.writeText('o12\\r\\no3\\r\\n')")
+    page.press("#search", "ControlOrMeta+v")
+    assert column(page, 2) == ["o3", "o12"]
+    page.fill("#search", f"{ranking['mean:a'].iloc[0]:.3f}")
+    assert ranking["id"].iloc[0] in column(page, 2)
     page.fill("#search", "nothing like it")
     assert (column(page, 2), page.text_content("#status")) == ([], "No match")
-    page.fill("#search", "")
+
+    last = ranking["id"].iloc[-1]
+    page.fill("#search", f"{last};")
+    assert page.text_content("#object-table .why").startswith("Off the list")
     page.check("#listed-only")
-    assert page.text_content("#status") == f"1 to 25 of {ranking['in_rule'].sum()}"
+    assert page.text_content("#remark").startswith(f"Found, but not on the list: {last}.")
 
 
-def test_markup_in_the_table_stays_text(visit):
-    page = visit("markup")
+def test_filters_select_what_is_copied_and_survive_back(visit):
+    page, ranking = visit(html_of("genes")), result_of("genes").ranking
+    link = page.locator("a[data-length]").first
+    size = int(link.text_content().split()[-1])
+    link.click()
+    assert size < ranking["in_rule"].sum()
+    assert sorted(copied(page)) == sorted(ranking["id"][:size])
+
+    page.click("#clear")
+    page.check("#listed-only")
+    page.get_by_label("Higher in").select_option("b")
+    page.select_option("#range-column", label="Mean a")
+    page.fill("#range-from", str(middle := ranking["mean:a"].median().round(1)))
+    wanted = ranking["id"][(ranking["in_rule"] == 1) & (ranking["log2_change"] > 0) & (ranking["mean:a"] >= middle)]
+    assert 0 < len(wanted) < 25
+    assert copied(page) == wanted.tolist()
+
+    page.goto("about:blank")
+    page.go_back()
+    assert (page.is_checked("#listed-only"), page.input_value("#range-from")) == (True, str(middle))
+    assert column(page, 2) == wanted.tolist()
+
+
+def test_the_download_holds_all_filtered_rows_and_text_stays_text(visit, wide):
+    ranking, html = wide
+    page = visit(html)
+    page.check("#listed-only")
+    with page.expect_download() as download:
+        page.click("#download")
+    file = download.value.path()
+    assert pd.read_csv(file)["Row"][0] == f"'{FORMULA}"
+    saved = read_csv(file, ["Row", "Reason"])
+    assert saved["Row"].tolist() == ranking["id"][:120].tolist()
+    assert saved[EXTRA[-1]].tolist() == ranking[f"column:{EXTRA[-1]}"][:120].tolist()
+    assert saved["Reason"].str.len().min() > 10
+
+
+def test_a_line_selects_its_rows_and_marks_their_cells(visit):
+    page, result = visit(html_of("two groups")), result_of("two groups")
+    page.select_option("#line", "2")
+    assert copied(page) == result.ranking["id"][result.ranking["terms"].str.contains("2")].tolist()
+    titles = page.locator("#object-table th").all_text_contents()
+    marked = page.evaluate(
+        "[...document.querySelector('#object-table .listed').querySelectorAll('.met')].map(c => c.cellIndex)"
+    )
+    assert {f"column:{titles[place]}" for place in marked} >= {test["source"] for test in result.rule.terms[1]}
+
+
+def test_a_browser_prints_the_whole_list_with_every_column(visit, wide):
+    ranking, html = wide
+    page, sizes = visit(html), []
+
+    def note_size(text, matrix, text_matrix, font, size):
+        if "w119x" in text:
+            sizes.append(size * abs(text_matrix[0] * matrix[0]))
+
+    sheets = [
+        sheet.extract_text(visitor_text=note_size) for sheet in PdfReader(io.BytesIO(page.pdf(format="A4"))).pages
+    ]
+    assert "Keep in mind" in sheets[0]
+    assert "Contents" in sheets[1]
+    whole = " ".join(" ".join(sheets).split())
+    assert "All 120 rows on the list are shown" in whole
+    assert all(id in whole for id in ranking["id"][1:120])
+    assert "w120x" not in whole
+    assert all(name in whole for name in EXTRA)
+    assert f"{ranking[f'column:{EXTRA[-1]}'][119]:,.2f}" in whole
+    assert all("Rank" in text for text in sheets if any(id in text for id in ranking["id"][10:120]))
+    assert min(sizes) >= 8
+
+    page.fill("#range-to", "7")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert "All 7 rows that pass the filters (Rank to 7) are shown" in page.text_content("#on-paper")
+
+
+def test_on_a_phone_the_ids_and_the_contents_stay_in_view(visit, wide):
+    page = visit(wide[1], width=390)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    box = page.locator(".overflows:has(#object-table)")
+    box.evaluate("box => { box.scrollIntoView(); box.scrollLeft = 900 }")
+    for part in ("#object-table td:nth-child(2)", "#object-table .why div", "nav"):
+        place = page.locator(part).first.bounding_box()
+        assert 0 <= place["x"] < place["x"] + place["width"] <= 390
+        assert 0 <= place["y"] < 800
+
+
+def test_markup_stays_text_and_fits_a_narrow_screen(visit):
+    page = visit(html_of("markup"), width=360)
     page.fill("#search", "&amp;o599")
     assert column(page, 2) == [f"{MARKUP}o599"]
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.evaluate("window.broken") is None
-
-
-@pytest.mark.parametrize("name", ["genes", "markup", "noise"])
-def test_a_narrow_screen_shows_every_figure_without_scrolling_sideways(visit, name):
-    page = visit(name, width=360)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")

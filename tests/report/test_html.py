@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from rulemine import Result
-from rulemine.report import advice, tables
+from rulemine.report import advice, objects
 from rulemine.report.kinds.lookup import words_for
 from tests.planted import claims, genes
 from tests.report.pages import MARKUP, counts, html_of, page_of, result_of, with_summary
@@ -35,7 +35,8 @@ def test_counts_equal_those_of_the_csv(name, tmp_path):
         size, only = met[str(place)].sum(), (ranking["terms"] == str(place)).sum()
         assert counts(line.one("h3").text) == [place, size, only][: 3 if met.shape[1] > 1 else 2]
         assert counts(line.rows[-1][-1]) == [size]
-    assert [row[1] for row in page.one("#top-table").rows] == listed["id"].head(10).tolist()
+    top = [row[1] for row in page.one("#top-table").rows if len(row) > 1]
+    assert top == listed["id"].head(10 if met.shape[1] == 1 else 5).tolist()
     rows = json.loads(page.one("#object-data").raw)["rows"]
     assert {row[2]: (row[0], row[1]) for row in rows} == {r.id: (r.in_rule, r.rank) for r in ranking.itertuples()}
 
@@ -53,13 +54,14 @@ def test_every_scorer_of_the_csv_is_listed_as_kept_or_dropped(name):
 
 def test_the_top_table_holds_the_files_own_values():
     table, frame = page_of("genes").one("#top-table"), genes().frame.set_index("id")
-    for _, id, symbol, mean_a, mean_b, *_ in table.rows:
+    for _, id, symbol, mean_a, mean_b, *_ in (row for row in table.rows if len(row) > 1):
         assert symbol == frame.loc[id, "symbol"]
         means = [frame.loc[id].filter(regex=f"^{condition}_").mean() for condition in "ab"]
         assert [float(mean_a), float(mean_b)] == pytest.approx(means, abs=0.006)
 
     table, frame = page_of("claims").one("#top-table"), claims().frame.set_index("id")
-    shown = pd.DataFrame(table.rows, columns=[title.text for title in table.all("th")]).set_index("Row")
+    shown = pd.DataFrame([row for row in table.rows if len(row) > 1], columns=[th.text for th in table.all("th")])
+    shown = shown.set_index("Row")
     numeric = [name for name in shown if name in frame.select_dtypes("number") and name != "age"]
     assert numeric
     for name in numeric:
@@ -106,9 +108,11 @@ def test_markup_stays_text():
     assert not any("onerror" in element.attributes for element in page.all("*"))
 
 
-def test_a_table_report_says_what_precision_does_not_mean():
+def test_a_table_report_shows_nothing_that_reads_as_a_share_of_frauds():
     text = page_of("claims").one("#summary").text
-    assert "nothing shows that these rows are fraud" in text
+    assert "more unusual than chance" in text
+    assert "Nobody has checked this list." in text
+    assert not re.search(r"%|target|precision", text)
     assert "no more frequent than chance predicts stays invisible" in text
     assert all(sentence in text for sentence in result_of("claims")._record.details.left_out)
 
@@ -124,21 +128,23 @@ def test_a_very_uncertain_precision_gets_a_warning():
     result = result_of("genes")
     rule = result.summary["rule"] | {"precision": {"estimate": 0.95, "low": 0.2, "high": 1.0}}
     doubtful = words_for(with_summary(result, rule=rule)._record)
-    assert "may be as low as 20%" in advice.warnings(doubtful)[0]
-    assert "may be as low as" not in page_of("genes").text
+    assert "most of the list could be chance" in advice.warnings(doubtful)[0]
+    assert "could be chance" not in page_of("genes").text
 
 
 def test_a_missed_target_is_stated_with_what_to_try():
     page = page_of("too strict")
     assert result_of("too strict").verdict == "best_effort"
-    assert re.search(r"against a target of 9.*What to try:", page.one(".cautions").text)
+    assert re.search(r"\d% was asked for", page.one("#summary").text)
+    assert re.search(r"against a target of 9.*What to try", page.one("#analyst").text)
+    assert "What to try" not in page.one("#summary").text
 
 
 @pytest.mark.parametrize("name", ["noise", "noise table"])
 def test_no_signal_says_why_and_presents_no_finding(name):
     page = page_of(name)
     assert result_of(name).verdict == "no_signal"
-    for phrase in ("Why there is no rule", "What to try", "these are not findings", "does not prove"):
+    for phrase in ("Why there is no rule", "For the analyst", "these are not findings", "does not prove"):
         assert phrase in page.one("#summary").text
     assert page.all("#rule") + page.all("#lengths") + page.all("#plan") == []
 
@@ -154,9 +160,9 @@ def test_a_long_ranking_is_cut_to_size_and_keeps_the_list():
     words = words_for(
         replace(result._record, ranking=ranking.assign(in_rule=(ranking.index >= len(ranking) - 50).astype(int)))
     )
-    table = tables.object_table(words, tables.listed_first(words), 5)
+    table = objects.object_table(words)
     rows = json.loads(table["data"])["rows"]
-    assert len(table["data"]) < 3e6
+    assert len(table["data"].encode()) < 3.5e6
     assert 50 < len(rows) == table["searchable"] < len(ranking)
     assert sum(row[0] for row in rows) == 50
 

@@ -12,7 +12,7 @@ from tests.planted import KINDS, noise, result_of
 @pytest.mark.parametrize("name", KINDS)
 def test_the_summary_gives_the_verdict_the_count_and_the_rule(name):
     result = result_of(name)
-    verdict, headline, rule, figures = summary_text(result._record).splitlines()
+    verdict, headline, rule, figures = summary_text(result._record).splitlines()[:4]
     assert verdict.startswith(f"Verdict: {result.verdict} (")
     assert headline.startswith(f"{result.ranking['in_rule'].sum()} of {len(result.ranking)} ")
     assert rule == f"Rule: {result.rule}"

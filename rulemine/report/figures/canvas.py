@@ -19,12 +19,17 @@ from rulemine.kinds.picture import Map
 from rulemine.report.pieces import Figure
 from rulemine.report.wording import clipped
 
-# From Okabe and Ito's palette, which people with any common colour blindness can tell apart.
-BLUE, ORANGE, VERMILION, GREEN, PINK = "#0072b2", "#e69f00", "#d55e00", "#009e73", "#cc79a7"
+# From Okabe and Ito's palette, which people with any common colour blindness can tell apart. Each has one meaning:
+# blue is the list or your data, grey the rest or chance, vermilion a cut, and orange, black, pink and brown conditions.
+BLUE, ORANGE, VERMILION, PINK, BROWN = "#0072b2", "#e69f00", "#d55e00", "#cc79a7", "#8c510a"
 INK, MUTED, GREY, FAINT = "#1c2733", "#566472", "#aab4be", "#e8ecf0"
-DIVERGING = LinearSegmentedColormap.from_list("", ["#05507d", "#6db3dd", "#ffffff", "#f3ad6b", "#a84300"])
+DIVERGING = LinearSegmentedColormap.from_list("", ["#5e2a84", "#b9a0d4", "#ffffff", "#8ccf9f", "#00693e"])
+LOW_NAME, HIGH_NAME = "purple", "green"  # its ends, for captions
+_MANY_CONDITIONS = LinearSegmentedColormap.from_list("", ["#f5cf5f", ORANGE, BROWN, INK])
 
 HALF, FULL = 3.45, 7.1  # widths in inches; two halves sit side by side, or stack on a narrow screen
+_LONGEST_TITLE = 110  # characters take two lines above half a page's width
+_VECTOR_DOTS = 60  # up to here single marks cost a PDF less than an image
 CHARACTER = 0.058  # the usual width of a tick label's character, in inches
 
 # Text is laid out in matplotlib's own font, the widest of these, so it fits whichever the reader has.
@@ -95,7 +100,9 @@ def finish(axes: Axes, title: str, caption: str, subtitle: str = "") -> Figure:
     canvas.savefig(text, format="svg", dpi=200, metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     svg = _flattened(text.getvalue()).replace("'DejaVu Sans'", _FONTS)
     source = "data:image/svg+xml;base64," + base64.b64encode(svg.encode(errors="replace")).decode()
-    return Figure(title, caption, source, canvas.get_figwidth() > HALF, subtitle)
+    return Figure(
+        label(title, _LONGEST_TITLE), caption, source, canvas.get_figwidth() > HALF, label(subtitle, 2 * _LONGEST_TITLE)
+    )
 
 
 def _flattened(svg: str) -> str:
@@ -154,13 +161,15 @@ def margin(labels: Sequence[str]) -> float:
 
 def dots(axes: Axes, x: Any, y: Any, colour: Any, size: float, **options: Any) -> Any:
     """Many points go in as one image, which a PDF draws a hundred times faster."""
-    style: dict[str, Any] = {"marker": "o", "markeredgewidth": 0, "rasterized": np.size(x) > 60} | options
+    style: dict[str, Any] = {"marker": "o", "markeredgewidth": 0, "rasterized": np.size(x) > _VECTOR_DOTS} | options
     return axes.plot(x, y, linestyle="", color=colour, markersize=size, **style)[0]
 
 
 def condition_styles(count: int) -> list[tuple[Any, str]]:
     """A colour and a marker each, so that neither has to be told apart alone."""
-    colours = [ORANGE, BLUE, GREEN, PINK] if count <= 4 else matplotlib.colormaps["viridis"](np.linspace(0, 0.9, count))
+    colours: Any = [ORANGE, INK, PINK, BROWN]
+    if count > len(colours):
+        colours = _MANY_CONDITIONS(np.linspace(0, 1, count))
     return [(colours[i], "os^Dv"[i % 5]) for i in range(count)]
 
 

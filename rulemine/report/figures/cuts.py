@@ -1,5 +1,6 @@
 """Every object against two tests, with their cuts: Figure 7 of "Unsupervised one class identification ..."."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,8 +14,9 @@ from rulemine.report.wording import number
 from rulemine.report.words import Words
 from rulemine.rules.predicate import Predicate
 
-_DOTS = 20_000  # the most that are drawn of each colour
+_DOTS = 20_000  # the most that are drawn of each colour; more would only cover each other
 _LEVELS = 8  # the most values that an axis names one by one
+_NAMED = 13  # the most counts of votes that fit along an axis
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,11 @@ def _tested(words: Words, predicate: Predicate, met: np.ndarray, test: str) -> _
     values = words.result.ranking[predicate.source]
     if predicate.source.startswith("scorer:"):
         return _Scale(f"Place on {test} (1 is best)", _places(values), True, passing=[(0.1, predicate.top + 0.5)])
-    name = words.quantity(predicate).removeprefix("the ")
+    name = f"Tests that hold, of {len(predicate.tests)}" if predicate.tests else words.quantity(predicate)
+    name = name.removeprefix("the ")
+    if predicate.tests:
+        counts = [str(count) for count in range(len(predicate.tests) + 1)]
+        return _Scale(name, values.to_numpy(float), levels=counts, passing=[(predicate.value - 0.5, np.inf)])
     if predicate.op == "missing":
         return _named(name, values.isna().map({True: "not recorded", False: "recorded"}), ["not recorded"])
     if predicate.op == "in":
@@ -115,7 +121,8 @@ def _scatter(words: Words, x: _Scale, y: _Scale, chosen: np.ndarray, name: str) 
             canvas.log_axis(axes, which, 1, len(chosen))
         elif scale.levels:
             shown = names if which == "y" else [label(level, 40 // len(x.levels)) for level in x.levels]
-            getattr(axes, f"set_{which}ticks")(range(len(shown)), shown)
+            step = math.ceil(len(shown) / _NAMED)
+            getattr(axes, f"set_{which}ticks")(range(0, len(shown), step), shown[::step])
             axes.set(**{f"{which}lim": (-0.5, len(shown) - 0.5)})
     _shade(axes, x, y)
     if chosen.any():

@@ -2,29 +2,33 @@
 
 import numpy as np
 
-from rulemine.report.claims import measures
 from rulemine.report.figures import canvas
 from rulemine.report.figures.canvas import dots, finish, label, legend, plot
 from rulemine.report.pieces import Figure
+from rulemine.report.trust import estimates, labels
 from rulemine.report.words import Words
 from rulemine.results.details import Lengths, OverlapPair
 from rulemine.results.summary import RuleSummary
+
+_REACH = 30  # times shorter or longer than the list; other lengths are no choice
 
 
 def tradeoff(words: Words, rule: RuleSummary, curve: Lengths) -> Figure:
     size = rule.size
     axes, handles = plot(f"{words.many.capitalize()} on the list (log scale)", "Share"), []
-    for name, colour, dashes in (("precision", canvas.BLUE, "-"), ("recall", canvas.ORANGE, (0, (4, 1.5)))):
-        handles += axes.plot(curve.size, np.array(getattr(curve, name), float), color=colour, linestyle=dashes)
-        if (estimate := getattr(rule, name).estimate) is not None:
-            dots(axes, [size], [estimate], colour, 6.5, markeredgewidth=1, markeredgecolor="white", zorder=4)
+    for shares, dashes in ((curve.precision, "-"), (curve.recall, (0, (4, 1.5)))):
+        handles += axes.plot(curve.size, np.array(shares, float), color=canvas.BLUE, linestyle=dashes)
+    for figure in estimates(words).values():
+        dots(axes, [size], [figure.estimate], canvas.BLUE, 6.5, markeredgewidth=1, markeredgecolor="white", zorder=4)
     handles.append(axes.axvline(size, color=canvas.INK, linewidth=0.7))
-    canvas.log_axis(axes, "x", min(size, max(curve.size[0], size / 30)), max(size, min(curve.size[-1], size * 30)))
+    canvas.log_axis(
+        axes, "x", min(size, max(curve.size[0], size / _REACH)), max(size, min(curve.size[-1], size * _REACH))
+    )
     axes.set_ylim(0, 1.04)
     axes.grid(axis="y")
     canvas.percent_axis(axes.yaxis)
     legend(axes, handles, ["Precision", "Recall", "The rule"])
-    precision, recall = measures(words)
+    precision, recall = labels(words)
     caption = (
         f"Pick a length on the horizontal axis. The solid line says how much {precision}, and the dashed line how "
         f"many {recall}. The dots are the rule’s own figures."
@@ -35,8 +39,8 @@ def tradeoff(words: Words, rule: RuleSummary, curve: Lengths) -> Figure:
 def overlap(pair: OverlapPair) -> Figure:
     """Figures 2 and 3 of "Unsupervised one class identification ..."."""
     tops, axes = pair.tops, plot("Length n of both top lists (log scale)", "Share in both lists")
-    band = axes.fill_between(tops, pair.null_low, pair.null_high, color=canvas.ORANGE, alpha=0.25, linewidth=0)
-    (null,) = axes.plot(tops, pair.null, color=canvas.ORANGE, linewidth=1.1)
+    band = axes.fill_between(tops, pair.null_low, pair.null_high, color=canvas.GREY, alpha=0.4, linewidth=0)
+    (null,) = axes.plot(tops, pair.null, color=canvas.MUTED, linewidth=1.1)
     (unrelated,) = axes.plot(tops, pair.unrelated, color=canvas.MUTED, linewidth=1, dashes=(1, 1.5))
     (observed,) = axes.plot(tops, pair.observed, color=canvas.BLUE, linewidth=1.9)
     canvas.log_axis(axes, "x", tops[0], tops[-1])
@@ -65,9 +69,13 @@ def overcorrelation(words: Words) -> Figure | None:
     axes.set_yticks(np.arange(count) + 0.5, names)
     axes.set_xticks(np.arange(count) + 0.5, [str(i + 1) for i in range(count)], fontsize=6)
     kept = int((scorers["weight"] > 0).sum())
-    caption = "Orange pairs agree more on your data than on the null samples, blue pairs less, and white pairs alike."
+    caption = (
+        f"Pairs in {canvas.HIGH_NAME} agree more on your data than on the null samples, those in "
+        f"{canvas.LOW_NAME} less, and white ones alike."
+    )
     if kept < count:
         axes.axhline(kept, color=canvas.INK, linewidth=0.8)
         caption += " The scorers above the line have a weight in the ranking."
-    caption += f" {count} of the {len(scorers):,} scorers are shown." if count < len(scorers) else ""
+    if count < len(scorers):
+        caption += f" {count} of the {len(scorers):,} scorers are shown."
     return finish(axes, "Over-correlation of each pair of scorers", caption)
