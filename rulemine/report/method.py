@@ -40,6 +40,7 @@ class Grid(TypedDict):
 
 
 class Method(TypedDict):
+    paragraphs: list[str] | None
     pool: int
     ranking: int
     kept: list[Kept]
@@ -61,6 +62,7 @@ def method(words: Words) -> Method:
     drawable = [list(pair.names) for pair in pairs if set(pair.names) <= set(ranked)]
     unlike = min(drawable, key=lambda names: max(map(ranked.index, names)), default=ranked[:2])  # the heaviest pair
     return {
+        "paragraphs": words.method(),
         "pool": len(scorers),
         "ranking": int((scorers["weight"] > 0).sum()),
         "kept": [_kept(words, row) for _, row in kept.head(_DESCRIBED).iterrows()],

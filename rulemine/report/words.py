@@ -167,6 +167,10 @@ class Words(ABC):
         """Sections of this kind's own, which follow the table of objects."""
         return []
 
+    def method(self) -> list[str] | None:
+        """For the analyst: paragraphs on how the objects were ranked, where scorers did not rank null samples."""
+        return None
+
     def _scorer_test(self, predicate: Predicate) -> str:
         among = f"among the {predicate.top:,} {self.many}" if predicate.top > 1 else f"first among the {self.many}"
         text = f"{among} that {self.description(predicate.name)}"

@@ -34,7 +34,8 @@ def test_counts_equal_those_of_the_csv(name, tmp_path):
     for place, line in enumerate(page.all(".line"), 1):
         size, only = met[str(place)].sum(), (ranking["terms"] == str(place)).sum()
         assert counts(line.one("h3").text) == [place, size, only][: 3 if met.shape[1] > 1 else 2]
-        assert counts(line.rows[-1][-1]) == [size]
+        tests = [row for row in line.rows if row[0]]  # those within a vote have no letter
+        assert counts(tests[-1][-1]) == [size]
     top = [row[1] for row in page.one("#top-table").rows if len(row) > 1]
     assert top == listed["id"].head(10 if met.shape[1] == 1 else 5).tolist()
     rows = json.loads(page.one("#object-data").raw)["rows"]
