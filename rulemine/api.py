@@ -1,6 +1,7 @@
 """`mine`, and the result that it returns."""
 
 import os
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,8 +12,12 @@ import pandas as pd
 from rulemine.execution import executor
 from rulemine.pipeline import read_job, run
 from rulemine.report.notebook import notebook_html
+from rulemine.report.worksheet import write_worksheet
+from rulemine.results.compare import Comparison, compare
 from rulemine.results.record import Record
+from rulemine.results.review.drawing import draw_worksheet
 from rulemine.results.rule import Rule
+from rulemine.results.scoring import score_rows
 from rulemine.spec.files import SpecSource
 
 
@@ -74,6 +79,47 @@ class Result:
             RulemineError: A file is absent, damaged or from a newer release. The message names it.
         """
         return cls(Record.load(Path(folder)))
+
+    def worksheet(
+        self, path: str | os.PathLike[str] | None = None, *, size: int = 25, random: bool = False
+    ) -> pd.DataFrame:
+        """The next objects to review. Fill in `positive`, and name the file in the spec's `[review] files`.
+
+        Args:
+            path: An .xlsx or .csv file to write them to.
+            size: How many.
+            random: Draw them at random from the list, to measure its precision, instead of for what they can teach.
+
+        Raises:
+            RulemineError: The file exists, or nothing is left to review.
+        """
+        sheet, notes = draw_worksheet(self._record, size, random)
+        if path is not None:
+            write_worksheet(sheet, Path(path))
+        for note in notes:
+            warnings.warn(note.text, stacklevel=2)
+        return sheet
+
+    def score(self, data: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:
+        """Rank new rows on this run's scale. It warns when they differ clearly from the run's data.
+
+        Args:
+            data: A file or a DataFrame with all the columns that the run used.
+
+        Returns:
+            What `Rule.apply` gives, and `score`, `rank` (the place that the row would take in this run) and `reason`.
+
+        Raises:
+            RulemineError: The data cannot be read or lacks a column, or the result is from the first release.
+        """
+        rows, messages = score_rows(self._record, Path(data) if isinstance(data, str | os.PathLike) else data)
+        for message in messages:
+            warnings.warn(message, stacklevel=2)
+        return rows
+
+    def compare(self, later: "Result") -> Comparison:
+        """What changed from this run to a `later` one: the ids that `entered`, `left` and `stayed`, and why."""
+        return compare(self._record, later._record)
 
     def __repr__(self) -> str:
         return f"<Result {self.verdict}: {self.rule or 'no rule'}>"

@@ -98,11 +98,33 @@ def apply(
     rule: Annotated[Path, Argument(metavar="RULE", help="A rule.json.")],
     data: DataFile,
     out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")],
+    scores: Annotated[bool, Option("--scores", help="Add score, rank and reason, on the run's scale.")] = False,
 ) -> None:
     """Apply a saved rule to new rows."""
     from rulemine.commands.apply import apply_rule
 
-    print(apply_rule(rule, data, out))
+    print(apply_rule(rule, data, out, scores=scores))
+
+
+@app.command()
+def review(
+    folder: ResultFolder,
+    out: Annotated[Path, Option(metavar="FILE", help="The .xlsx or .csv file to write.")],
+    size: Annotated[int, Option(min=1, help="How many objects.")] = 25,
+    random: Annotated[bool, Option("--random", help="Draw at random from the list, to measure its precision.")] = False,
+) -> None:
+    """Write the next objects to review as a worksheet."""
+    from rulemine.commands.review import write_next
+
+    print(write_next(folder, out, size, random))
+
+
+@app.command()
+def compare(first: ResultFolder, second: ResultFolder) -> None:
+    """Show what entered and left the list between two runs, and what else changed."""
+    from rulemine.api import Result
+
+    print(Result.load(first).compare(Result.load(second)))
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # an id may start with a dash

@@ -1,7 +1,7 @@
 """The combined score as a function of the scorers' scores, so that new rows can be put on a run's scale."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -35,6 +35,9 @@ class Voice:
         gap = points.min() if known.all() else points[~known][0]
         return cls(scorer, distinct[kept].astype(float), points[known][first[kept]], float(gap), side)
 
+    def scaled(self, factor: float) -> Self:
+        return replace(self, points=factor * self.points, gap=factor * self.gap)
+
     def add(self, scores: np.ndarray) -> np.ndarray:
         return np.where(np.isnan(scores), self.gap, np.interp(scores, self.knots, self.points))
 
@@ -53,11 +56,11 @@ def voices_of_ranks(
 
 
 def combined_score(voices: Sequence[Voice], view: View) -> np.ndarray:
-    """The voices of a side are summed, and an object takes its best side."""
     return _best_side(voices, score_all([voice.scorer for voice in voices], view))
 
 
 def _best_side(voices: Sequence[Voice], scores: Iterable[np.ndarray]) -> np.ndarray:
+    """The voices of a side are summed, and an object takes its best side."""
     sides: dict[int, np.ndarray] = {}
     for voice, row in zip(voices, scores, strict=True):
         sides[voice.side] = sides.get(voice.side, 0) + voice.add(row)

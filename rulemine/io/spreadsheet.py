@@ -28,7 +28,7 @@ def _guard(text: str) -> str:
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """`DataFrame.to_csv` takes twice as long, and leaves a carriage return unquoted."""
-    columns, step = [frame[name].to_numpy() for name in frame], 1 + _BATCH_CELLS // frame.shape[1]
+    columns, step = [_array(frame[name]) for name in frame], 1 + _BATCH_CELLS // frame.shape[1]
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         file.write(",".join(map(_text_cell, frame.columns)) + "\n")
         for start in range(0, len(frame), step):
@@ -36,7 +36,12 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
             file.write("\n".join(map(",".join, rows)) + "\n")
 
 
-def _cells(values: np.ndarray) -> list[str]:
+def _array(column: pd.Series) -> np.ndarray | pd.arrays.IntegerArray:
+    """Whole numbers with gaps stay whole."""
+    return column.array if isinstance(column.array, pd.arrays.IntegerArray) else column.to_numpy()
+
+
+def _cells(values: np.ndarray | pd.arrays.IntegerArray) -> list[str]:
     codes, distinct = pd.factorize(values)  # a gap has the code -1
     spelled = map(_text_cell if values.dtype == object else repr, distinct.tolist())
     return np.array([*spelled, ""], object)[codes].tolist()

@@ -34,9 +34,14 @@ class Stored(BaseModel):
 def read_stored(path: Path, newest: int) -> Content:
     """One of our own JSON files, of format `newest` or older."""
     try:
-        content = json.loads(path.read_bytes())
+        return parse_stored(path.read_bytes(), path, newest)
     except OSError as error:
         raise RulemineError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def parse_stored(text: str | bytes, path: Path, newest: int) -> Content:
+    try:
+        content = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise RulemineError(f"{path} is not valid JSON: {error}.") from None
     found = content.get("format") if isinstance(content, dict) else None

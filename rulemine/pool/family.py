@@ -58,8 +58,6 @@ class Family:
     embeds_rows: ClassVar[bool] = False  # whether the state holds rows of the data
     stored_format: ClassVar[int] = 1  # the first format of rule.json whose readers understand the state
     checkable: ClassVar[bool] = False  # whether a reader can check a score by hand; rules prefer such scorers
-    # Whether the score passes over small differences that many rows share. See `select_by_tails`.
-    discounts_background: ClassVar[bool] = False
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self.settings = dict(settings)

@@ -30,7 +30,7 @@ FILES = (
     "result.json",
 )
 # Only some runs write these, so a file of that name is ours only if details.json says so.
-_FURTHER_FILES = ("entities.csv", "ranker.json", "values.csv")
+_FURTHER_FILES = ("entities.csv", "ranker.json", "queue.csv")
 
 _STAGING, _COMMITTED, _REMOVE = ".rulemine-writing-", ".rulemine-written", "remove.json"
 
@@ -121,6 +121,16 @@ def replacing_file(path: Path) -> Iterator[Path]:
         with _staging(path.parent) as staging:
             yield staging / path.name
             (staging / path.name).replace(path)
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[Path]:
+    """As `replacing_file`, for a file that must not exist yet."""
+    if os.path.lexists(path):
+        raise RulemineError(f"{path} exists and is never overwritten. Choose another name.")
+    with replacing_file(path) as staged:
+        yield staged
+        path.touch(exist_ok=False)  # in case somebody has made it meanwhile
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from rulemine.data.dataset import Dataset
 from rulemine.kinds.contract import Kind, Setup
 from rulemine.notes import Note
 from rulemine.pool.scorer import Scorer
+from rulemine.results.review.verdicts import Verdicts
 from rulemine.spec.model import Spec
 
 
@@ -20,6 +21,7 @@ class Job:
     dataset: Dataset
     setup: Setup
     pool: list[Scorer]
+    verdicts: Verdicts | None = None
 
     @property
     def notes(self) -> list[Note]:

@@ -15,6 +15,7 @@ from rulemine.io.stored import checking, read_stored
 from rulemine.kinds.by_name import kind_named
 from rulemine.notes import Note
 from rulemine.results import details as details_file
+from rulemine.results import ranker as ranker_file
 from rulemine.results import summary as summary_file
 from rulemine.results.details import Details
 from rulemine.results.folder import finish, replacing
@@ -27,6 +28,7 @@ from rulemine.spec.model import Spec
 
 _RANKING_COLUMNS = ("id", "rank", "score", "in_rule", "terms", "confidence", "stability")
 _SCORER_TEXT, _SCORER_NUMBERS = ("name", "family", "reason"), ("selected", "weight", "overcorrelation")
+_TABLE_NUMBERS = {"queue.csv": ("turn",)}
 _EDITED = Note(
     "rule_edited",
     "The rule in rule.json was edited after the run. Only `apply` and `sql` use the edited rule: what is said here is "
@@ -44,6 +46,7 @@ class Record:
     spec: Spec
     folder: Path  # that the spec's paths are relative to
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # further CSV files, by name
+    ranker: str | None = None  # the text of ranker.json, which only `score_rows` needs to understand
 
     @property
     def terms(self) -> list[list[Predicate]]:
@@ -71,6 +74,7 @@ class Record:
             "result.json": json.dumps(self.summary.content(), indent=2, ensure_ascii=False, allow_nan=False) + "\n",
             "details.json": json.dumps(self.details.content(), allow_nan=False) + "\n",
             "rule.json": self.rule.to_json(),
+            ranker_file.FILE: self.ranker,
             "rule.sql": self.rule.sql,
             "spec.resolved.toml": dump_spec(_moved(self.spec, self.folder, destination)),
         }
@@ -90,8 +94,13 @@ class Record:
         if abs(scorers["weight"].sum() - 1) > 1e-3 or len(scorers) != len(details.reasons):
             raise _damaged(folder / "scorers.csv", "its rows or weights are not those of the run")
         ranking = _read_ranking(folder / "ranking.csv", summary, details, scorers)
-        tables = {name: _read_table(folder / name, text, ()) for name, text in details.tables.items()}
-        return cls(summary, ranking, scorers, Rule.load(folder), details, spec, spec_folder, tables)
+        tables = {
+            name: _read_table(folder / name, text, _TABLE_NUMBERS.get(name, ()))
+            for name, text in details.tables.items()
+        }
+        path = folder / ranker_file.FILE
+        ranker = path.read_text("utf-8", "replace") if path.name in details.files and path.is_file() else None
+        return cls(summary, ranking, scorers, Rule.load(folder), details, spec, spec_folder, tables, ranker)
 
 
 def _read_details(path: Path, spec: Spec, summary: Summary, scorers: pd.DataFrame) -> Details:
@@ -104,12 +113,17 @@ def _read_details(path: Path, spec: Spec, summary: Summary, scorers: pd.DataFram
 
 
 def _read_ranking(path: Path, summary: Summary, details: Details, scorers: pd.DataFrame) -> pd.DataFrame:
-    tested = [predicate.source for term in summary.rule.terms for predicate in term] if summary.rule else []
+    predicates = [predicate for term in summary.rule.terms for predicate in term] if summary.rule else []
+    tested = [test.source for predicate in predicates for test in (predicate, *predicate.tests)]
     weighted = [f"scorer:{name}" for name in scorers["name"][scorers["weight"] > 0]]
     needed = [*_RANKING_COLUMNS, *tested, *weighted, *details.portrait.ranking_columns()]
+    if details.review:
+        needed.append("label")
     ranking = _read_table(path, details.text_columns, [name for name in needed if name not in details.text_columns])
     if len(ranking) != summary.objects or ranking["in_rule"].sum() != (summary.rule.size if summary.rule else 0):
         raise _damaged(path, "it does not match result.json")
+    if details.review:
+        ranking["label"] = ranking["label"].astype("Int64")
     return ranking.sort_values("rank", ignore_index=True)  # it may have been sorted in a spreadsheet
 
 
@@ -142,7 +156,13 @@ def _moved(spec: Spec, origin: Path, destination: Path) -> Spec:
     ]
     for section, key in [*places, *((file, "path") for file in content["data"].get("files", []))]:
         if key in section:
-            path = locate(origin, section[key]).resolve()
-            same_drive = path.drive == destination.resolve().drive
-            section[key] = Path(os.path.relpath(path, destination.resolve()) if same_drive else path).as_posix()
+            section[key] = _relative(section[key], origin, destination)
+    if spec.review:
+        content["review"]["files"] = [_relative(file, origin, destination) for file in spec.review.files]
     return Spec.model_validate(content)
+
+
+def _relative(written: str, origin: Path, destination: Path) -> str:
+    path = locate(origin, written).resolve()
+    same_drive = path.drive == destination.resolve().drive
+    return Path(os.path.relpath(path, destination.resolve()) if same_drive else path).as_posix()

@@ -1,0 +1,110 @@
+"""The `reason` of an object: one sentence with its own values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rulemine.data.view import TableView, evenly
+from rulemine.rules.nearest import nearest_lines
+from rulemine.rules.predicate import Predicate, Terms, number_text
+
+OFF_LIST = 1_000  # best-ranked objects off the list that get a reason; nobody reads further down
+_REFERENCE_ROWS = 5_000  # enough to state a standing to a whole percent
+_UNUSUAL = 2  # values that are cited where the rule's tests are none of the object's own
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """What reasons are drawn from. Arrays are over the same objects."""
+
+    terms: Terms
+    values: Mapping[str, np.ndarray]  # of each tested source
+    descriptions: Mapping[str, str]  # by scorer
+    table: TableView  # the checkable columns
+
+    def reasons(self, rows: np.ndarray) -> list[str]:
+        if not self.terms:
+            return [f"No rule was found; {own}." for own in self._own_values(rows)]
+        lines = nearest_lines(self.terms, self.values)[rows]
+        opaque = any(predicate.source.startswith("scorer:") for term in self.terms for predicate in term)
+        own = [f"; {text}" for text in self._own_values(rows)] if opaque else [""] * len(rows)
+        holds = [[predicate.selects(self.values) for predicate in term] for term in self.terms]
+        sentences = []
+        for row, line, more in zip(rows, lines, own, strict=True):
+            missed = [p for p, met in zip(self.terms[line], holds[line], strict=True) if not met[row]]
+            cited = " and ".join(self._cite(p, row, met=not missed) for p in missed or self.terms[line])
+            start = f"Not on the list; it misses line {line + 1}" if missed else f"Meets line {line + 1}"
+            sentences.append(f"{start}: {cited}{more}.")
+        return sentences
+
+    def _cite(self, predicate: Predicate, row: int, *, met: bool) -> str:
+        if predicate.tests:
+            passed = [test.name for test in predicate.tests if test.holds(self.values[test.source][[row]])[0]]
+            named = f" ({', '.join(passed)})" if passed else ""
+            return f"{len(passed)} of {len(predicate.tests)} tests hold{named}, where {predicate.value:g} are needed"
+        value, name = self.values[predicate.source][row], predicate.name
+        if predicate.source.startswith("scorer:"):
+            name = f"its score among those that {self.descriptions.get(name, 'score highest')}"
+        if pd.isna(value):
+            return f"{name} is not recorded"
+        if predicate.op == "missing":
+            return f"{name} is recorded"
+        if predicate.op == "in":
+            shown = f"“{value}”" if value else "a new category"
+            return f"{name} is {shown}" + ("" if met else ", which the line does not name")
+        sides = ("at least", "below") if predicate.op == ">=" else ("at most", "above")
+        side = sides[0] if met else sides[1]
+        return f"{name} is {_beside(value, predicate.value)} ({side} {number_text(predicate.value)})"
+
+    def _own_values(self, rows: np.ndarray) -> list[str]:
+        """Each object's values that the fewest others share or exceed."""
+        table, sample = self.table, evenly(self.table.size, _REFERENCE_ROWS)
+        rarity = np.array(
+            [_rarity(v[rows], v[sample], c.nominal) for c, v in zip(table.columns, table.values, strict=True)]
+        )
+        start = "its most unusual values are " if len(table.columns) > _UNUSUAL else ""
+        link = " " if start else " is "
+        rarest = np.argsort(rarity, axis=0, kind="stable")[:_UNUSUAL].T
+        return [
+            start
+            + " and ".join(f"{table.names[c]}{link}{_cell(table.values[c, row], table.columns[c].levels)}" for c in own)
+            for row, own in zip(rows, rarest, strict=True)
+        ]
+
+
+def worth_a_reason(listed: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """The positions of the objects on the list, and of the best-ranked ones off it."""
+    return np.r_[np.flatnonzero(listed), order[~listed[order]][:OFF_LIST]]
+
+
+def reason_column(objects: int, rows: np.ndarray, sentences: Sequence[str]) -> np.ndarray:
+    column = np.full(objects, None, object)
+    column[rows] = [sentence or None for sentence in sentences]
+    return column
+
+
+def _rarity(values: np.ndarray, among: np.ndarray, nominal: bool) -> np.ndarray:
+    ordered = np.sort(among[~np.isnan(among)])
+    below, up_to = np.searchsorted(ordered, values), np.searchsorted(ordered, values, "right")
+    sharing = up_to - below if nominal else 2 * np.minimum(up_to, len(ordered) - below)
+    return np.where(np.isnan(values), np.inf, sharing / max(len(ordered), 1))
+
+
+def _cell(value: float, levels: Sequence[str]) -> str:
+    if np.isnan(value):
+        return "not recorded"
+    if levels:
+        return f"“{levels[int(value)]}”" if value >= 0 else "a new category"
+    return _short(value)
+
+
+def _short(value: float) -> str:
+    """Four digits, but all of an amount of money."""
+    return number_text(round(value, 2) if abs(value) >= 100 else float(f"{value:.4g}"))
+
+
+def _beside(value: float, cut: float) -> str:
+    """Short, unless rounding would move the value to the cut or across it."""
+    return _short(value) if np.sign(float(_short(value)) - cut) == np.sign(value - cut) else number_text(value)

@@ -1,0 +1,1 @@
+"""The review loop: verdicts read back, what they teach, the precision that they measure, and whom to review next."""
