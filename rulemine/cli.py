@@ -107,6 +107,17 @@ def apply(
 
 
 @app.command()
+def sql(
+    rule: Annotated[Path, Argument(metavar="RULE", help="A rule.json.")],
+    dialect: Annotated[str, Option(help="sqlite, duckdb, postgres, mysql, tsql, bigquery, snowflake or spark.")],
+) -> None:
+    """Print a saved rule as a condition for one database."""
+    from rulemine.commands.sql import sql_text
+
+    print(sql_text(rule, dialect))
+
+
+@app.command()
 def review(
     folder: ResultFolder,
     out: Annotated[Path, Option(metavar="FILE", help="The .xlsx or .csv file to write.")],

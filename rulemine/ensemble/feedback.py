@@ -15,10 +15,10 @@ from rulemine.data.view import TableView, evenly
 from rulemine.ensemble.coordinates import Coding, Standing, fit_codings, points
 
 _USUAL_ODDS = -3.0  # of a middling row: one in twenty. Each unit of the label-free normal score adds one
-_LOCAL, _LINEAR = 6.0, 4.0  # variances of the log odds: between unlike rows, and along a straight trend
-_LEVEL, _SLOPE = 1.0, 0.1  # and of the mean's own level and slope
-_BACKGROUND_ROWS = 150  # unreviewed ones, which stand for "most rows are ordinary", so that positives alone can teach
-_BACKGROUND_WEIGHT = 0.3  # of a verdict, since some of them would be confirmed
+_LOCAL, _LINEAR = 15.0, 4.0  # variances of the log odds: between unlike rows, and along a straight trend
+_LEVEL, _SLOPE = 1.0, 1.0  # and of the mean's own level and slope
+_BACKGROUND_ROWS = 80  # unreviewed ones, which stand for "most rows are ordinary", so that positives alone can teach
+_BACKGROUND_WEIGHT = 0.08  # of a verdict. Some would be confirmed, and heavier ones hold a large class down
 _RELEVANCE = 0.7  # the most of a coordinate's weight that goes by how well it separates the verdicts
 _DOUBT = 3  # confirmed rows, with which half of that applies
 _LEAST_VARIANCE = 0.2  # within a group, so that a few alike rows do not make a coordinate decisive

@@ -5,7 +5,8 @@ from scipy.special import expit
 
 from rulemine.ensemble.feedback import covariance
 
-_REJECTION = 1.0  # the log odds that a row loses when its twin is rejected
+_REJECTION = 0.3  # the log odds that a row loses to a twin on the same sheet; more costs finds within a large class
+_NEARNESS = 6  # the power of the likeness, which spares rows that are merely similar
 
 
 def spread_order(placed: np.ndarray, log_odds: np.ndarray, count: int) -> np.ndarray:
@@ -16,6 +17,6 @@ def spread_order(placed: np.ndarray, log_odds: np.ndarray, count: int) -> np.nda
     for _ in range(min(count, len(merit))):
         pick = int(merit.argmax())
         order.append(pick)
-        merit -= _REJECTION * expit(-merit[pick]) * np.maximum(likeness[pick], 0) ** 2
+        merit -= _REJECTION * expit(-merit[pick]) * np.maximum(likeness[pick], 0) ** _NEARNESS
         merit[pick] = -np.inf
     return np.array(order, int)

@@ -42,7 +42,7 @@ def _array(column: pd.Series) -> np.ndarray | pd.arrays.IntegerArray:
 
 
 def _cells(values: np.ndarray | pd.arrays.IntegerArray) -> list[str]:
-    codes, distinct = pd.factorize(values)  # a gap has the code -1
+    codes, distinct = pd.factorize(values)  # type: ignore[arg-type]  # a gap has the code -1
     spelled = map(_text_cell if values.dtype == object else repr, distinct.tolist())
     return np.array([*spelled, ""], object)[codes].tolist()
 

@@ -50,7 +50,7 @@ class _StoredCoding(Stored):
 
     def coding(self) -> Coding:
         standing = Standing(**dict(self.standing)) if self.standing else None
-        return Coding(**(dict(self) | {"standing": standing}))
+        return Coding(self.position, self.levels, standing, self.centre, self.spread)
 
 
 class _StoredFeedback(Stored):
@@ -122,7 +122,8 @@ class Ranker:
         except (LookupError, TypeError, AttributeError):
             raise RulemineError(f"{FILE} was edited or damaged: a scorer's state is not among its 'parts'.") from None
         voices = [
-            Voice(**(dict(voice) | {"scorer": scorer})) for voice, scorer in zip(stored.voices, scorers, strict=True)
+            Voice(scorer, voice.knots, voice.points, voice.gap, voice.side)
+            for voice, scorer in zip(stored.voices, scorers, strict=True)
         ]
         return cls(recipe, voices, stored.feedback.feedback() if stored.feedback else None, stored.shapes)
 
