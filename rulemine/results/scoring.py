@@ -25,6 +25,7 @@ def score_rows(record: Record, source: Path | pd.DataFrame) -> tuple[pd.DataFram
     ranker = Ranker.from_json(record.ranker, rule._recipe)
     batch = ranker.recipe.load(source)
     values, table = rule._values(batch.view), batch.view.shared(checkable_columns)
+    values |= {p.source: p.votes(values) for term in rule._predicates() for p in term if p.tests}
     rows = rule._select(batch, values)
     score = np.where(batch.dropped, np.nan, published(ranker.score(batch.view)))
     ahead = np.searchsorted(-record.ranking["score"].to_numpy(), -score)
