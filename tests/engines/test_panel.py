@@ -126,6 +126,7 @@ def test_signed_experts_must_agree_on_the_side():
     listed = result.ranking.query("in_rule == 1")
     assert judge(result, data.truth(result))["F1"] > 0.85
     assert 0.4 < (listed["column:study_0"] < 0).mean() < 0.6
+    assert not any("copies" in text for text in result.summary["warnings"])
     assert "o1999" not in set(listed["id"])
 
 

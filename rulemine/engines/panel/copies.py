@@ -1,7 +1,8 @@
 """Experts that behave as copies of each other, so that their agreement is no evidence.
 
-A small class makes experts agree at one end of their rankings. Shared data or a shared method makes them agree at both.
-So the papers' a priori agreement is read off the half of the rankings in which two experts agree less.
+A small class makes experts agree at the end of their rankings. Shared data or methods make them agree throughout.
+So the papers' a priori agreement is read off the part of the rankings in which two experts agree least: the upper half,
+the lower half or, since a class may lie at both ends, the middle.
 """
 
 from dataclasses import dataclass
@@ -11,12 +12,13 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from rulemine.engines.panel.panel import Panel, normal_ranks
+from rulemine.engines.panel.panel import Panel, by_size, normal_ranks
 
 _COPIES = 0.7  # the correlation from which experts share half of their variance
 _COPIED_LISTS = 0.9  # the same among top lists, which also order a class alike if its members differ in strength
 _SHORT_LIST = 0.25  # of the objects; two such lists share few negatives, and too few objects to be halved
 _ABOVE_USUAL = 0.3  # a few experts that share this much more than the rest would pass for a class of their own
+_MIDDLE = 1.28  # in normal quantiles: the middle 80%, within which a correlation shrinks as it does within a half
 _SURE = 4.0  # standard errors; more than for one expert, since there are many more pairs
 _SAME_LIST = 0.95  # the correlation of two sets from which they differ in hardly a member
 
@@ -42,8 +44,8 @@ class Groups:
         return kept / np.maximum(np.abs(self.likeness) @ kept, 1)
 
 
-class _Half(NamedTuple):
-    ranks: np.ndarray  # [expert, object], and 0 outside the half
+class _Part(NamedTuple):
+    ranks: np.ndarray  # [expert, object], and 0 outside the part
     inside: np.ndarray
 
 
@@ -58,15 +60,16 @@ def find_groups(panel: Panel) -> Groups:
 
 
 def _a_priori_correlation(panel: Panel) -> np.ndarray:
-    ranks, known = normal_ranks(panel.scores), ~np.isnan(panel.scores)
-    whole = (panel.top_list & ~panel.signed & (known.mean(1) < _SHORT_LIST))[:, None]
-    upper, lower = _half(ranks, known & (whole | (ranks > 0))), _half(ranks, known & (whole | (ranks <= 0)))
-    alike = np.minimum(_correlation(upper, upper), _correlation(lower, lower))
-    across = _correlation(upper, lower)
-    reversed_ = np.minimum(-across, -across.T)
-    # Within halves, normal variables keep about the square of their correlation.
+    ranks, known = normal_ranks(by_size(panel.scores, panel.signed & panel.top_list)), ~np.isnan(panel.scores)
+    whole = (panel.top_list & (known.mean(1) < _SHORT_LIST))[:, None]
+    upper, lower = _part(ranks, known & (whole | (ranks > 0))), _part(ranks, known & (whole | (ranks <= 0)))
+    middle = _part(ranks, known & (whole | (np.abs(ranks) < _MIDDLE)))
+    across, within = _correlation(upper, lower), _correlation(middle, middle)
+    alike = np.minimum.reduce([_correlation(upper, upper), _correlation(lower, lower), within])
+    reversed_ = np.minimum.reduce([-across, -across.T, -within])
+    # Within such parts, normal variables keep about the square of their correlation.
     likeness = np.sqrt(np.maximum(alike, 0)) - np.sqrt(np.maximum(reversed_, 0))
-    everything = _half(normal_ranks(panel.filled), ~np.isnan(panel.filled))
+    everything = _part(normal_ranks(panel.filled), ~np.isnan(panel.filled))
     overall = _correlation(everything, everything)
     likeness = np.where(np.abs(overall) >= _SAME_LIST, overall, likeness)
     folded = np.maximum(panel.folding, panel.folding.T)
@@ -75,12 +78,12 @@ def _a_priori_correlation(panel: Panel) -> np.ndarray:
     return np.clip(likeness, -1, 1)
 
 
-def _half(ranks: np.ndarray, inside: np.ndarray) -> _Half:
-    return _Half(ranks * inside, inside.astype(float))
+def _part(ranks: np.ndarray, inside: np.ndarray) -> _Part:
+    return _Part(ranks * inside, inside.astype(float))
 
 
-def _correlation(first: _Half, second: _Half) -> np.ndarray:
-    """`[expert, expert]`, over the objects in both halves; 0 where chance could give as much."""
+def _correlation(first: _Part, second: _Part) -> np.ndarray:
+    """`[expert, expert]`, over the objects in both parts; 0 where chance could give as much."""
     count = np.maximum(first.inside @ second.inside.T, 1)
     sum_first, sum_second = first.ranks @ second.inside.T, first.inside @ second.ranks.T
     products = first.ranks @ second.ranks.T - sum_first * sum_second / count

@@ -19,11 +19,13 @@ _ONLY_TOPS = Note(
     "The lists agree more than unrelated ones would. But top lists alone do not show whether a class or shared noise "
     "is the cause, so the rule only describes where they agree. If the experts used separate data, set "
     'null.method = "shuffle".',
+    plain="The lists agree more than unrelated ones would, but top lists alone do not show whether shared noise is why.",
 )
 _NO_UNIVERSE = Note(
     "no_universe",
     "Every expert gives only a top list. Set data.universe to the number of objects that could have been listed; "
     "without it, their overlap by chance can only be guessed.",
+    plain="It is not known from how many objects the lists were drawn, so their overlap by chance was guessed.",
 )
 
 
@@ -59,17 +61,13 @@ def warnings(inquiry: Inquiry, names: Sequence[str], *, universe_known: bool) ->
 
     notes = []
     if turned := [name for name, way in zip(names, inquiry.orientation, strict=True) if way < 0]:
-        text = (
-            f"These experts were upside down and were turned round: {listing(turned, len(turned))}. If lower is better "
-            "in them, list them in `ascending`; if not, look for a mistake in their scores."
-        )
-        notes.append(Note("turned", text))
+        plain = f"These experts were upside down and were turned round: {listing(turned, len(turned))}."
+        advice = "If lower is better in them, list them in `ascending`; if not, look for a mistake in their scores."
+        notes.append(Note("turned", f"{plain} {advice}", plain=plain))
     if against := those(_AGAINST):
-        text = (
-            f"These experts rank against the others and were left out: {listing(against)}. Check their place in "
-            "`ascending`, or for a signed score which way round its comparison is."
-        )
-        notes.append(Note("against", text))
+        plain = f"These experts rank against the others and were left out: {listing(against)}."
+        advice = "Check their place in `ascending`, or for a signed score which way round its comparison is."
+        notes.append(Note("against", f"{plain} {advice}", plain=plain))
     if blind := those(_BLIND):
         notes.append(Note("blind", f"These experts do not agree with the others and were left out: {listing(blind)}."))
     for number in dict.fromkeys(inquiry.groups.number.tolist()):

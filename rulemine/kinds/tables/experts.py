@@ -26,6 +26,7 @@ _TAIL_SHARE, _TAIL_DEVIATIONS = 0.005, 4.0
 class Experts(Table):
     # For a score from a file of its own, the objects that the file has without a value.
     unscored: Mapping[str, np.ndarray] = field(default_factory=dict)
+    signed_p: tuple[str, ...] = ()  # the scores that are -log10 of a p-value, with the sign of the change
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(super().take(rows), unscored={name: mask[rows] for name, mask in self.unscored.items()})

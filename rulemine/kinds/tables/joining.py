@@ -22,6 +22,7 @@ class Joined:
     grid: Grid  # the outer join, with the ids as row names
     spec: DataSpec  # for that grid, with what the files say about their scores added
     unscored: Mapping[str, Sequence[str]]  # for each score, the ids that its file has without one
+    signed_p: tuple[str, ...]
     inputs: dict[str, str]  # each file's hash
     dropped: int  # ids
 
@@ -59,6 +60,7 @@ def join_files(spec: DataSpec, folder: Path) -> Joined:
         replace(grid, understood=understood, warnings=tuple(warnings)),
         spec.model_copy(update=update),
         {name: list(study.scores.index[study.scores.isna()]) for name, study in studies.items()},
+        tuple(name for name, study in studies.items() if study.signed_p),
         {files[name].path: grid.sha256 for name, grid in grids.items()},
         len(dropped),
     )

@@ -24,6 +24,7 @@ class ExpertProfile(Stored):
     copies: list[str]
     scored: int  # objects
     top_list: bool
+    signed_p: bool  # its score is -log10 of a p-value, with the sign of the change
     votes: bool
     eps_x: float | None
     eps_y: float | None
@@ -45,7 +46,7 @@ class ScoresPicture(TablePicture):
     panel: PanelProfile | None = None  # None where another engine ran
 
 
-def profile(outcome: PanelOutcome, names: Sequence[str]) -> PanelProfile:
+def profile(outcome: PanelOutcome, names: Sequence[str], signed_p: Sequence[str]) -> PanelProfile:
     inquiry, ballot, weights = outcome.inquiry, outcome.ballot, outcome.selection.weights
     panel, groups = inquiry.panel, inquiry.groups
     order = np.lexsort((-weights, groups.number, -(groups.together * weights).max(1))).tolist()
@@ -59,6 +60,7 @@ def profile(outcome: PanelOutcome, names: Sequence[str]) -> PanelProfile:
             copies=copies_of(inquiry, expert, names),
             scored=np.count_nonzero(~np.isnan(panel.scores[expert])),
             top_list=panel.top_list[expert],
+            signed_p=names[expert] in signed_p,
             votes=expert in voters,
             eps_x=outcome.scorer_columns["eps_x"][expert],
             eps_y=outcome.scorer_columns["eps_y"][expert],

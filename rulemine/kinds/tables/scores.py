@@ -25,7 +25,7 @@ from rulemine.kinds.tables import panel_portrait, portrait
 from rulemine.kinds.tables.copula import copula_null
 from rulemine.kinds.tables.experts import Experts, read_experts, with_names_spelled
 from rulemine.kinds.tables.joining import join_files
-from rulemine.kinds.tables.modes import separate_modes
+from rulemine.kinds.tables.modes import column_modes
 from rulemine.kinds.tables.panel import panel_of
 from rulemine.kinds.tables.panel_portrait import ScoresPicture
 from rulemine.kinds.tables.recipe import TableRecipe
@@ -38,6 +38,7 @@ from rulemine.spec.scores import ScoreFile
 
 _SURVEY_ROWS = 50_000  # a ready-made score costs nothing to compute
 _SHARPNESS = 2.0  # as in the papers
+_LARGEST_MODE = 1 / 3  # of the objects; more are a part of the population, not a class
 _PANEL_KEYS = ("universe", "top_lists", "complete")
 
 
@@ -52,7 +53,8 @@ class Scores:
         joined = join_files(given, folder)
         account.inputs, account.dropped = joined.inputs, joined.dropped
         objects = with_names_spelled(identify(joined.spec, joined.grid, account))
-        data = in_canonical_order(objects, read_experts(objects, account, joined.unscored), account)
+        body = replace(read_experts(objects, account, joined.unscored), signed_p=joined.signed_p)
+        data = in_canonical_order(objects, body, account)
         return replace(data, spec=data.spec.model_copy(update={"id": given.id, "drop": given.drop}))
 
     def set_up(self, spec: Spec, data: Dataset[Experts], folder: Path) -> Setup:
@@ -67,7 +69,7 @@ class Scores:
         picture = portrait.picture(cast(Dataset[Table], data), listing).content()
         if not isinstance(outcome, PanelOutcome):
             return Portrait(ScoresPicture.of(**picture), appended=inputs)
-        profile = panel_portrait.profile(outcome, view.names)
+        profile = panel_portrait.profile(outcome, view.names, data.body.signed_p)
         reasons = partial(panel_portrait.reasons, outcome, view)
         return Portrait(ScoresPicture.of(**picture, panel=profile), appended=inputs, reasons=reasons)
 
@@ -88,7 +90,7 @@ def _as_panel(spec: Spec, data: Dataset[Experts]) -> Setup:
         raise RulemineError(
             "Signed scores need a line for each side: rule.max_terms and max_predicates must be 2 or more."
         )
-    apart = separate_modes(TableView.of(_with_both_sides(data).body), of_scores=True)
+    apart = _separate_mode(TableView.of(_with_both_sides(data).body))
     premises = Premises(
         apart=np.pad(apart, (0, panel.size - view.size)),
         independent=spec.null.method == "shuffle",
@@ -103,6 +105,15 @@ def _as_panel(spec: Spec, data: Dataset[Experts]) -> Setup:
         steps=steps,
         notes=[_no_null_scores(spec), *notes],
     )
+
+
+def _separate_mode(view: TableView) -> np.ndarray:
+    """Of the modes that single experts show, the one of median size: each has strays, so their union is too large."""
+    modes = [rows for rows in column_modes(view, of_scores=True).values() if len(rows) <= _LARGEST_MODE * view.size]
+    apart = np.zeros(view.size, bool)
+    if modes:
+        apart[sorted(modes, key=len)[len(modes) // 2]] = True
+    return apart
 
 
 def _as_pool(spec: Spec, data: Dataset[Experts], folder: Path) -> Setup:
@@ -144,8 +155,9 @@ def _no_null_scores(spec: Spec) -> Note:
         allowed = "Their usual agreement was allowed for, but only roughly."
     else:
         allowed = "The scores were treated as independent, so any agreement counts as a finding."
+    plain = f"Tools that ran on the same data also agree on noise. {allowed}"
     text = (
         f"No null scores were supplied, and tools that ran on the same data also agree on noise. {allowed} "
         "For a firmer answer, run the same tools on null data and give the result as null.path."
     )
-    return Note("no_null_scores", text)
+    return Note("no_null_scores", text, plain=plain)

@@ -30,6 +30,7 @@ class Study:
     annotations: pd.DataFrame
     dropped: set[str]  # the ids that `drop` names
     ascending: bool
+    signed_p: bool  # whether the score is -log10 of a p-value, with the sign of the change
     meaning: str  # of the score, in words
     warnings: list[str]
 
@@ -75,6 +76,7 @@ def read_study(spec: DataSpec, file: ScoreFile, grid: Grid) -> Study:
     warnings += rows.check_ids(ids, grid, key, keep=spec.duplicates == "keep")
 
     values, ascending, meaning = _score(spec, file, grid, score, key)
+    signed_p = bool(sign or down) and ascending and not (values > 1).any()
     if sign:
         size, meaning = _as_size(values, ascending, meaning, asker)
         values, ascending = size * np.sign(grid.numbers(sign, ())) + 0.0, False
@@ -90,7 +92,7 @@ def read_study(spec: DataSpec, file: ScoreFile, grid: Grid) -> Study:
     index = rows.made_unique(ids[order])
     wanted = sorted({name for pattern in spec.annotations for name in matching(pattern, grid.columns)})
     text = pd.DataFrame({name: [cell or None for cell in grid.trimmed(name)[order]] for name in wanted}, index)
-    return Study(pd.Series(values[order], index), text, gone - set(ids), ascending, meaning, warnings)
+    return Study(pd.Series(values[order], index), text, gone - set(ids), ascending, signed_p, meaning, warnings)
 
 
 def _id_column(spec: DataSpec, file: ScoreFile, grid: Grid, taken: list[str]) -> str:

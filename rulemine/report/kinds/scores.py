@@ -35,10 +35,15 @@ class ScoresWords(TableWords):
         return panel.whom_to_trust(self.picture.panel) if self.picture.panel and self.rule else []
 
     def test(self, predicate: Predicate) -> str:
-        """A test that everything on a top list passes asks only for being on it."""
+        """A test that everything on a top list passes asks only for being on it; a signed p-value is spelled out."""
         for expert in self.picture.panel.experts if self.picture.panel else []:
-            if predicate.source == f"column:{expert.name}" and expert.top_list and predicate.top == expert.scored:
+            if predicate.source != f"column:{expert.name}":
+                continue
+            if expert.top_list and predicate.top == expert.scored:
                 return f"{expert.name} lists it"
+            if expert.signed_p:
+                side = "up" if predicate.op == ">=" else "down"
+                return f"{super().test(predicate)} ({side}, p ≤ {10 ** -abs(predicate.value):.2g})"
         return super().test(predicate)
 
     def figures(self, names: list[str]) -> Figures:
