@@ -10,6 +10,7 @@ from scipy.stats import false_discovery_control, norm
 
 import rulemine
 from benchmarks.common import judge
+from benchmarks.panels import studies
 from benchmarks.simulate import tool_scores
 from benchmarks.tables import NOISE
 
@@ -130,3 +131,10 @@ def test_the_golub_spec_agrees_with_limmas_own_false_discovery_rate():
     negatives = 2 * (p_values > 0.5).sum()  # Storey's estimate
     false_share = negatives * p_values[chosen].max() / chosen.sum()
     assert result.summary["rule"]["precision"]["estimate"] == pytest.approx(1 - false_share, abs=0.03)
+
+
+def test_signed_scores_are_read_on_both_sides_against_supplied_null_scores(tmp_path):
+    studies([0] * 4, seed=5, objects=20_000).frame.drop(columns="id").to_csv(tmp_path / "null.csv", index=False)
+    data = studies([4] * 4, signed=True)
+    result = data.mine(null={"path": str(tmp_path / "null.csv")})
+    assert true_figures(data, result)["F1"] > 0.85

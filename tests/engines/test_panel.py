@@ -147,6 +147,20 @@ def test_sets_count_and_the_universe_makes_their_overlap_measurable():
     assert judge(known, data.truth(known))["F1"] > 0.85
 
 
+def test_lists_of_ranks_are_turned_round_and_stay_top_lists():
+    data = top_lists(studies([2.5] * 6), 200)
+    ranks = data.frame.drop(columns="id").rank(ascending=False)
+    result = replace(data, frame=data.frame.assign(**ranks)).mine(**QUICK, data={"universe": 2000})
+    assert set(result.scorers["orientation"]) == {-1}
+    assert judge(result, data.truth(result))["F1"] > 0.9
+
+
+def test_a_lone_score_shows_a_class_as_a_separate_mode():
+    data = studies([8])
+    result = data.mine(**QUICK)
+    assert judge(result, data.truth(result))["F1"] > 0.9
+
+
 def test_unrelated_top_lists_give_no_rule():
     assert top_lists(studies([0] * 6, share=0), 150).mine(**QUICK).verdict == "no_signal"
 

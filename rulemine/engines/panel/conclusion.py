@@ -17,6 +17,8 @@ from rulemine.spec.model import RuleSpec
 from rulemine.stats.estimates import Interval, false_objects
 from rulemine.stats.theory import Plan
 
+_ROUNDING = 0.001  # of a cut that a whole top list passes, so that it needs no more than four digits
+
 
 def conclude_vote(
     inquiry: Inquiry, ballot: Ballot, belief: Belief, null: PanelNull, view: TableView, limits: RuleSpec
@@ -84,10 +86,9 @@ def _predicate(inquiry: Inquiry, test: Test, side: int, view: TableView) -> Pred
     """With the roundest cut that passes the same objects, and for a signed score the same on both sides."""
     panel, expert = inquiry.panel, test.expert
     scores = panel.sided[:, expert][:, ~np.isnan(panel.scores[expert])]
-    below = scores[scores < test.cut].tolist()
-    if panel.signed[expert]:
-        below.append(0.0)
-    cut = shortest_between(max(below), test.cut) if below else test.cut
+    below = scores[(scores < test.cut) & ((scores >= 0) | ~panel.signed[expert])]
+    failing = below.max() if len(below) else test.cut - _ROUNDING * abs(test.cut)
+    cut = shortest_between(failing, test.cut) if failing < test.cut else test.cut
     downward = (view.columns[expert].suspect == "low") != (inquiry.orientation[expert] < 0)
     if downward or (side and panel.signed[expert]):
         found = Predicate(f"column:{view.names[expert]}", "<=", 0.0 - cut)

@@ -23,6 +23,7 @@ from rulemine.spec.model import Spec
 from rulemine.stats.overlap import agreement, overlap_grid
 
 _SURVEYED = 50_000  # objects; the overlaps only illustrate, and more would not change a figure
+_LARGEST = float(np.finfo(np.float32).max)
 _BYTES_PER_SCORE, _BYTES_PER_DRAWN_SCORE, _BYTES_PER_PAIR = 110, 40, 200
 
 
@@ -100,7 +101,7 @@ class PanelEngine:
     def _agreement(self, inquiry: Inquiry, shown: Sequence[Scorer], null: PanelNull, workers: Executor) -> Agreement:
         """The papers' over-correlation: how much more the top lists overlap than those of the null do."""
         panel, size = inquiry.panel, self.surveyed(inquiry.panel.size)
-        listed = np.where(np.isnan(panel.scores), np.nan, panel.sided).astype(np.float32)
+        listed = np.where(np.isnan(panel.scores), np.nan, np.clip(panel.sided, -_LARGEST, _LARGEST)).astype(np.float32)
         real = listed[:, :, np.arange(size) * panel.size // size]
         drawn = np.take_along_axis(listed, null.borrow(0, size)[None], axis=2)
         observed, a_priori = (agreement(_side_by_side(sides), overlap_grid(size)) for sides in (real, drawn))

@@ -27,10 +27,13 @@ def likely_top_lists(scores: np.ndarray, universe: int) -> np.ndarray:
         others = raters - ordered[expert]
         opinion = (total - own) / np.maximum(others, 1)
         gaps, scored = opinion[(others > 0) & ~known[expert]], opinion[(others > 0) & known[expert]]
-        lower_half = opinion[(others > 0) & (own < 0)]
-        if _lead(gaps, lower_half) > CLEAR:
+        # Which way up the experts are is not known yet, so the gaps may lie beyond either half of the list.
+        side = 1 if _lead(scored, gaps) >= 0 else -1
+        halves = [opinion[(others > 0) & half] for half in (own < 0, own > 0)]
+        beyond = min(side * _lead(half, gaps) for half in halves)
+        if beyond < -CLEAR:
             lists[expert] = False
-        elif _lead(scored, gaps) > CLEAR and _lead(lower_half, gaps) > 0:
+        elif side * _lead(scored, gaps) > CLEAR and beyond > 0:
             lists[expert] = known[expert].sum() < _LONGEST_LIST * universe
     return lists
 
@@ -51,6 +54,8 @@ def likely_universe(scores: np.ndarray) -> int:
     """
     known = ~np.isnan(scores)
     lengths, listed = known.sum(1), int(known.any(0).sum())
+    if lengths.max() == listed:
+        return scores.shape[1]
     sizes = np.unique(np.geomspace(listed, _LARGEST_UNIVERSE * listed, 3000).round())
     reached = sizes * (1 - np.prod(1 - lengths[:, None] / sizes, axis=0))
     return max(scores.shape[1], round(np.interp(listed, reached, sizes)))

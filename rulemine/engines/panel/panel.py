@@ -64,7 +64,7 @@ class Panel:
         plain, sizes = unit_rows(ranks), unit_rows(normal_ranks(np.where(np.isnan(self.filled), np.nan, np.abs(ranks))))
         folded = np.abs(plain @ sizes.T)
         is_fold = (folded > 2 * np.abs(plain @ plain.T)) & ~self.signed[:, None]
-        return np.where(is_fold, folded, 0)
+        return np.where(is_fold & (folded * np.sqrt(self.size) > CLEAR), folded, 0)
 
     def turned(self, orientation: np.ndarray) -> Self:
         """With the experts whose orientation is -1 read the other way round. What they did not list stays last."""

@@ -19,7 +19,7 @@ _ONLY_TOPS = Note(
     "The lists agree more than unrelated ones would. But top lists alone do not show whether a class or shared noise "
     "is the cause, so the rule only describes where they agree. If the experts used separate data, set "
     'null.method = "shuffle".',
-    plain="The lists agree more than unrelated ones would, but top lists alone do not show whether shared noise is why.",
+    plain="The lists agree more than unrelated ones would, but they do not show whether shared noise is why.",
 )
 _NO_UNIVERSE = Note(
     "no_universe",

@@ -9,7 +9,7 @@ from rulemine.errors import listing
 from rulemine.kinds.tables.experts import Experts
 from rulemine.notes import Note
 
-_MOST_SCORES = 10_000_000  # with the objects that nobody listed; they take about a gigabyte
+_MOST_SCORES = 3_000_000  # with the objects that nobody listed; they take some ten seconds and 300 MB
 
 
 def panel_of(data: Dataset[Experts]) -> tuple[Panel, list[str], list[Note]]:

@@ -126,7 +126,11 @@ def _as_pool(spec: Spec, data: Dataset[Experts], folder: Path) -> Setup:
         )
         notes.append(Note("not_a_panel", text))
     view = TableView.of(data.body)
-    setup = partial(Setup, spec=spec, recipe=_recipe(data), view=view, default_pool=[{"family": "column"}])
+    pool = [{"family": "column"}]
+    if signed := data.spec.signed:  # these engines rank by one score, so a rise and a fall have to meet in it
+        pool = [{"family": "column", "column": n, "direction": "both" if n in signed else ""} for n in view.names]
+        notes.append(Note("sides_apart", "Signed scores were ranked by their size, whether or not their sides agree."))
+    setup = partial(Setup, spec=spec, recipe=_recipe(data), view=view, default_pool=pool)
     if spec.null.path is None:
         null = copula_null(view, spec.null.samples, spec.seed, correlated=spec.null.method == "copula", of_scores=True)
         return setup(engine=Conjunctions(null, _SHARPNESS, _SURVEY_ROWS), notes=[_no_null_scores(spec), *notes])

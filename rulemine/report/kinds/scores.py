@@ -68,6 +68,8 @@ class ScoresWords(TableWords):
         if self.rule and not self.of_ranking:
             return []
         tips = ["Check that every score where lower is better, such as a p-value, is declared as ascending."]
+        if self.picture.panel and self.picture.gaps:
+            tips.append("If the experts give only their top lists, name them in data.top_lists and set data.universe.")
         if self.picture.panel and self.summary.null.method == "copula":
             tips.append('If the experts used separate data, set null.method = "shuffle": all agreement then counts.')
         if self.summary.null.method == "supplied":
