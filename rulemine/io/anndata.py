@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _BARCODE = re.compile(r"[ACGT]{12}")
 _MANY_SAMPLES = 100  # above this, a matrix of mostly zeros is single cells: bulk samples detect most genes
+_LARGEST_LOG = 20  # of a million counts, in log2
 _SUM_THEM = 'Set sum_by to the column of obs that names each cell\'s sample, as in sum_by = ["donor"].'
 
 
@@ -109,7 +110,7 @@ def _experiment(matrix: np.ndarray | sparse.csr_array, obs: Grid, var: pd.DataFr
         matrix, obs = matrix[kept], obs.take(kept)
     notes, understood = [], {}
     if spec.sum_by:
-        if matrix.min() < 0 or spec.values == "log":
+        if spec.values == "log" or not _may_be_summed(matrix):
             raise RulemineError(
                 f'`sum_by` adds up counts, not logarithms. Set values = "counts", and `layer` to the counts of {label}.'
             )
@@ -126,6 +127,11 @@ def _experiment(matrix: np.ndarray | sparse.csr_array, obs: Grid, var: pd.DataFr
     plain = spec.model_copy(update={"id": None, "drop": [], "sample_column": index})
     grid = from_samples(label, ids, list(_dense(matrix)), obs, plain)
     return replace(grid, warnings=tuple(notes), understood=understood, spent=spent)
+
+
+def _may_be_summed(matrix: np.ndarray | sparse.csr_array) -> bool:
+    """Estimated counts have fractions too, but unlike logarithms they reach large values."""
+    return matrix.min() >= 0 and (are_counts(matrix) or matrix.max() > _LARGEST_LOG)
 
 
 def _summed(matrix: np.ndarray | sparse.csr_array, obs: Grid, by: list[str]) -> tuple[np.ndarray, Grid]:

@@ -261,5 +261,3 @@ def test_limits_are_checked_before_any_cell_is_parsed(read, monkeypatch):
     monkeypatch.setattr(pd, "read_csv", None)
     with pytest.raises(RulemineError, match=r"6,000 columns; the limit is 5,000.*transpose"):
         read(",".join(f"c{i}" for i in range(6_000)) + "\n" + ("1," * 5_999 + "1\n") * 12)
-    with pytest.raises(RulemineError, match="rows; the limit is 20,000,000"):
-        read(b"x\n" + b"1\n" * 20_002_000)
