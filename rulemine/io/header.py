@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from rulemine.io import cells, marks
 from rulemine.io.grid import AmbiguousFileError
@@ -57,7 +57,7 @@ def shaped_header(records: list[Record], label: str) -> int:
         rows = [record for record in records if not record.comment or len(record.filled) > 1] or records
         rows = rows[next((i for i, record in enumerate(rows) if not record.comment), 0) :]
     shape = _Shape(rows)
-    header, *below = [record for record in rows if shape.spans(record)] or rows
+    header, *below = _below_details([record for record in rows if shape.spans(record)] or rows, shape)
     top = below[:_MOST_DETAILS]
     # Export details and group names hold fewer different cells than the names below them, or end in an empty line.
     for above, candidate, after in zip([header, *top], top, below[1:], strict=False):
@@ -83,6 +83,13 @@ def shaped_header(records: list[Record], label: str) -> int:
     if _rise([cell for cell, _ in judged]) and not shape.has_usual_text(header):
         raise AmbiguousFileError(message, "header_row", header.first)
     raise AmbiguousFileError(message, "column_names", [f"column {i + 1}" for i in range(shape.extent)])
+
+
+def _below_details(records: list[Record], shape: "_Shape") -> list[Record]:
+    """Without the pairs of a key and a value, such as balances, that stand above the names of three columns."""
+    pairs = len(list(takewhile(lambda record: record.extent == 2, records[:_MOST_DETAILS])))
+    rest = records[pairs:]
+    return rest if pairs > 1 and len(rest) > 1 and shape.extent == 3 and shape.all_names(rest[0]) else records
 
 
 class _Shape:

@@ -1,6 +1,5 @@
 """A text file's bytes to its lines."""
 
-import csv
 import re
 
 from rulemine.errors import RulemineError
@@ -37,8 +36,6 @@ def with_doubled_quotes(line: str, separator: str) -> str:
 
 
 def _well_formed(line: str, separator: str) -> bool:
-    try:
-        next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        return False
-    return True
+    mark = re.escape(separator)
+    cell = f' *+"(?:[^"]|"")*+"|[^"{mark}]*+'
+    return bool(re.fullmatch(f"(?:{cell})(?:{mark}(?:{cell}))*+", line))

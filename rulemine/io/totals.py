@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -90,7 +91,7 @@ class _Table:
         with np.errstate(all="ignore"):
             above = np.vstack([np.zeros(parts.shape[1]), np.cumsum(parts, axis=0)])
             counted_twice = np.zeros((1, parts.shape[1]))  # the full subtotals that were found, summed up to each
-            for row, following in zip(rows, [*rows[1:], count], strict=True):
+            for row, following in pairwise([*rows, count]):
                 starts = np.array([0, *(total + 1 for total in found)])
                 sums = [*(above[row] - above[starts] - (counted_twice[-1] - counted_twice))]
                 if not self.is_sparse(row):  # among many candidates a full row would find its sum by chance

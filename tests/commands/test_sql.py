@@ -38,7 +38,11 @@ KEYS = {
     "categorical": ["code", "release"],
     "missing": {"rate": [-999.9], "load": ["unknown", "99 refused"]},
     "derived": {"share": {"ratio": ["load", "net\tcost"]}},
-    "drop": [{"column": "void", "in": ["Yes"]}, {"column": "test", "in": [True]}, {"column": "batch", "in": ["1", 2.5]}],
+    "drop": [
+        {"column": "void", "in": ["Yes"]},
+        {"column": "test", "in": [True]},
+        {"column": "batch", "in": ["1", 2.5]},
+    ],
     "exclude": ["void", "test", "batch"],
 }
 

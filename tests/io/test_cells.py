@@ -11,7 +11,13 @@ MONEY = {
         **{"45.00-": -45, "USD 12": 12, "12.50EUR": 12.5, "CHF 1'234.50": 1234.5, "₹12,34,567.00": 1234567},
         **{"Rs.12.50": 12.5, "$.50": 0.5, " $ -   ": 0, "US$ 3": 3, "$3 USD": 3, "1200円": 1200, "12.5%": 0.125},
     },
-    ",": {"1\u00a0234,50\u00a0€": 1234.5, "-1.234,50 EUR": -1234.5, "R$ 1.234,50": 1234.5, "12,50 zł": 12.5, "kr. 7,00": 7},
+    ",": {
+        "1\u00a0234,50\u00a0€": 1234.5,
+        "-1.234,50 EUR": -1234.5,
+        "R$ 1.234,50": 1234.5,
+        "12,50 zł": 12.5,
+        "kr. 7,00": 7,
+    },
 }
 
 
@@ -20,7 +26,9 @@ def test_an_amount_is_a_number(mark, cell):
     assert number(cell, mark) == MONEY[mark][cell]
 
 
-@pytest.mark.parametrize("cell", ["P432", "R12", "USD-1001", "ALL1", "Room 12", "12 kg", "65+", "(12", "1-2", "45.00 CR"])
+@pytest.mark.parametrize(
+    "cell", ["P432", "R12", "USD-1001", "ALL1", "Room 12", "12 kg", "65+", "(12", "1-2", "45.00 CR"]
+)
 def test_a_code_or_a_measure_is_no_amount(cell):
     assert number(cell) is None
 

@@ -154,7 +154,11 @@ def test_one_quantity_of_a_proteomics_program_is_compared(start, program):
         columns |= {other.format(i=i, run=run): RNG.integers(1, 20, 30) for other in others}
         columns[wanted.format(i=i, run=run, group=group)] = INTENSITY.iloc[:, i].to_numpy()
     dataset = start(pd.DataFrame(columns).to_csv(index=False, sep="\t"))
-    assert (dataset.spec.id, dataset.body.scale, dataset.body.design.conditions) == (front[-1], "intensity", ("WT", "KO"))
+    assert (dataset.spec.id, dataset.body.scale, dataset.body.design.conditions) == (
+        front[-1],
+        "intensity",
+        ("WT", "KO"),
+    )
     assert dataset.body.values[dataset.body.design.labels == 0].sum() == INTENSITY.iloc[:, :3].sum().sum()
     assert dataset.body.values.sum() == INTENSITY.sum().sum()
 

@@ -118,7 +118,9 @@ def test_one_row_too_many(read):
         read(b"x\n" + b"1\n" * 20_000_001)
 
 
-@pytest.mark.parametrize("value", ["[" * 2000 + "]" * 2000, "[" * 50 + "]" * 50, "9" * 5000, "0x" + "f" * 5000], ids=len)
+@pytest.mark.parametrize(
+    "value", ["[" * 2000 + "]" * 2000, "[" * 50 + "]" * 50, "9" * 5000, "0x" + "f" * 5000], ids=len
+)
 def test_a_spec_with_endless_brackets_or_digits(write, value):
     with pytest.raises(RulemineError, match=r"nested more than|too many digits"):
         load_spec(write(f'seed = {value}\n[data]\nkind = "table"\n', "spec.toml"))

@@ -8,14 +8,20 @@ import pandas as pd
 
 from rulemine.commands.init.design import design_part
 from rulemine.commands.init.lines import Part, toml, toml_key
-from rulemine.commands.init.samples import Samples, first_values, on_one_scale, sample_groups, short_patterns
+from rulemine.commands.init.samples import (
+    Samples,
+    described_samples,
+    first_values,
+    on_one_scale,
+    sample_groups,
+    short_patterns,
+)
 from rulemine.commands.init.table import missing_lines, words_for_gaps
 from rulemine.data import rows
 from rulemine.io.cells import truth
 from rulemine.io.grid import Grid
 from rulemine.io.names import find
 from rulemine.kinds.conditions.measurements import likely_scale
-from rulemine.kinds.conditions.sheet import group_columns
 
 _FLAGS = ("Reverse", "Decoy", "Potential contaminant", "Contaminant", "Only identified by site")
 _NO_PROTEIN = re.compile(r"(REV__|CON__|rev_|contam_|Cont_|cRAP[-_]|DECOY_|#DECOY#|#CONTAM#)")
@@ -26,7 +32,7 @@ _MOST_SHOWN = 40  # names in a comment
 
 def experiment_part(grid: Grid, key: str | None, samples: Samples, sheet: tuple[Path, Grid] | None) -> Part:
     """The design comes from the `sheet`, else from what the file says of its samples, else from their names."""
-    if sheet is None and grid.sheet is None:
+    if sheet is None and not described_samples(grid):
         samples = on_one_scale(grid, samples)
     columns = list(samples.names)
     words = sorted({word for name in columns for word in words_for_gaps(grid, name)})
@@ -39,7 +45,7 @@ def experiment_part(grid: Grid, key: str | None, samples: Samples, sheet: tuple[
     if sheet is not None:
         path, listed = sheet
         return Part([*lines, f"samples = {toml(path)}"]) + design_part(listed, free)
-    if grid.sheet is not None and group_columns(grid.sheet, str(grid.sheet.row_names)):
+    if grid.sheet is not None and described_samples(grid):
         return Part(lines) + design_part(_without_rival(grid.sheet), free)
     return Part(lines, _conditions(samples, free))
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from rulemine.commands.init.samples import FEWEST_SAMPLES, Samples, first_values, sample_groups
+from rulemine.commands.init.samples import FEWEST_SAMPLES, Samples, described_samples, first_values, sample_groups
 from rulemine.data import rows
 from rulemine.data.columns import is_date
 from rulemine.io.grid import Grid
@@ -59,4 +59,4 @@ def likely_kind(grid: Grid, key: str | None, samples: Samples) -> str:
         spread = values.std(axis=1)
         alike = spread.max() < 2 * spread.min()
         together = alike and np.ptp(values.mean(axis=1)) < spread.min() and np.corrcoef(values).min() > 0.5
-    return "conditions" if together or (alike and (sample_groups(samples) or grid.sheet is not None)) else "table"
+    return "conditions" if together or (alike and (sample_groups(samples) or described_samples(grid))) else "table"

@@ -8,6 +8,7 @@ import numpy as np
 
 from rulemine.io.grid import Grid
 from rulemine.io.names import fold, matching, natural
+from rulemine.kinds.conditions.sheet import group_columns
 
 _CHANNEL = r"(?:F\d+: )?(?:\d{3}[NC]?, )?(?:(?:Sample|Control), ?)?"
 # What programs call a quantity, the one best suited to a comparison first, and the `values` that it has.
@@ -47,6 +48,8 @@ class Samples:
 def find_samples(grid: Grid, not_samples: set[str | None], *, by_name: bool) -> Samples:
     """The columns of numbers; `by_name`, only those of one quantity where the file has several for each sample."""
     numeric = [name for name in grid.columns if name not in not_samples and grid.is_numeric(name)]
+    if grouped := described_samples(grid):
+        numeric = [name for name in numeric if name in grouped]
     if not by_name:
         return Samples({name: _run_name(name) for name in numeric})
     for quantity, scale in _QUANTITIES.items():
@@ -59,6 +62,14 @@ def find_samples(grid: Grid, not_samples: set[str | None], *, by_name: bool) -> 
     if len(runs) >= FEWEST_SAMPLES:
         return Samples({name: _run_name(name) for name in runs}, "intensity")
     return Samples({name: _run_name(name) for name in numeric if not _DETAIL.fullmatch(fold(name))})
+
+
+def described_samples(grid: Grid) -> list[str]:
+    """The samples, if the file itself puts them into groups."""
+    sheet = grid.sheet
+    if sheet is None or not group_columns(sheet, str(sheet.row_names)):
+        return []
+    return list(sheet.text(str(sheet.row_names)))
 
 
 def preferred_quantity(names: list[str]) -> str | None:
@@ -93,7 +104,8 @@ def on_one_scale(grid: Grid, samples: Samples) -> Samples:
 def sample_groups(samples: Samples) -> dict[str, list[str]]:
     """The columns by their names less the replicate's number, if that gives two or more groups with replicates."""
     shared = re.sub(r"[^-_./\\ ]*$", "", _common_start(list(samples.names.values())))
-    names = {column: name.removeprefix(shared) for column, name in samples.names.items()}
+    ending = re.sub(r"^[^-_. ]*", "", _common_start([name[::-1] for name in samples.names.values()])[::-1])
+    names = {column: name.removeprefix(shared).removesuffix(ending) for column, name in samples.names.items()}
     for stem in (_without_replicate, _without_numbers, _first_word):
         groups: dict[str, list[str]] = {}
         for column, name in names.items():
