@@ -9,8 +9,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-STAGES = ["read_job", "survey", "pair_curves", "pose", "discover", "stability", "assemble"]
-
 
 def peak_gigabytes() -> float:
     """Unlike getrusage, this does not inherit the parent's peak."""
@@ -19,24 +17,20 @@ def peak_gigabytes() -> float:
 
 def stages(spec: str) -> None:
     """Run a spec and save its result. Print each stage's seconds, and the peak memory by its end."""
-    from rulemine import pipeline
+    from rulemine.execution import executor
+    from rulemine.pipeline import read_job, run
 
     measured: dict[str, list[float]] = {}
 
-    def timed(name: str, stage: Callable[..., Any]) -> Callable[..., Any]:
-        def call(*args: Any) -> Any:
-            start, value = time.perf_counter(), stage(*args)
-            seconds = measured.get(name, [0])[0] + time.perf_counter() - start
-            measured[name] = [seconds, peak_gigabytes()]
-            return value
+    def timed(name: str, stage: Callable[..., Any], *args: Any) -> Any:
+        start, value = time.perf_counter(), stage(*args)
+        measured[name] = [time.perf_counter() - start, peak_gigabytes()]
+        return value
 
-        return call
-
-    for name in STAGES:
-        setattr(pipeline, name, timed(name, getattr(pipeline, name)))
-    result = timed("mine", pipeline.mine)(spec)
-    with tempfile.TemporaryDirectory() as folder:
-        timed("save", result.save)(folder)
+    with executor() as workers, tempfile.TemporaryDirectory() as folder:
+        job = timed("read", read_job, spec)
+        record = timed("run", run, job, workers)
+        timed("save", record.save, Path(folder))
     print(json.dumps(measured))
 
 

@@ -61,7 +61,7 @@ def run(
 @app.command()
 def demo(
     out: OutFolder,
-    example: Annotated[str, Option(help="golub, breast_cancer, golub_scores, studies or ledger.")] = "golub",
+    example: Annotated[str, Option(help="golub, breast_cancer, golub_scores, studies or payments.")] = "golub",
     formats: Formats = "html,pdf",
     jobs: Jobs = None,
     quiet: Quiet = False,

@@ -17,10 +17,13 @@ def blocks(page):
     return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", ["docs/tutorial-genes.md", "docs/tutorial-table.md"])
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/tutorial-*.md")), ids=lambda page: page.stem)
 def test_a_tutorial_runs_as_written(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for language, text in blocks(ROOT / page):
+    names = {}
+    for language, text in blocks(page):
+        if language == "python":
+            exec(text, names)
         if language == "toml":
             Path(text.split()[1]).write_text(text, encoding="utf-8")
         for line in text.splitlines() if language == "sh" else []:
