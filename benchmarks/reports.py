@@ -18,9 +18,9 @@ _REPEATS = 3
 _RENDER = """
 import json, sys, time
 from pathlib import Path
-from rulemine.results.record import Result
+from rulemine.results.record import Record
 folder = Path(sys.argv[1])
-result = Result.load(folder)
+result = Record.load(folder)
 wall, cpu = time.perf_counter(), time.process_time()
 from rulemine.report.render import write_reports
 assert write_reports(result, folder, ["html", "pdf"]) == ["report.html", "report.pdf"], "Pango is missing"

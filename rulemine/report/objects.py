@@ -19,8 +19,9 @@ _BYTES = 3_400_000  # of data: with the figures, the page stays under 5 MB
 _MOST_CELLS = 500_000  # no more would fit in those bytes
 _LONGEST_CELL = 500  # characters on screen and in the download; ids are never cut
 _LONGEST_PRINTED = 120  # characters wrap to a few lines
-_PRINTED_ROWS, _PRINTED_CELLS = 200, 1_800  # the PDF takes about a millisecond a cell
-_FEW_ROWS = 20  # are printed where there is no list, and in any case
+_PRINTED_ROWS, _PRINTED_CELLS = 150, 1_200  # a cell costs the PDF one to two milliseconds
+_REASON_CELLS = 2  # that a reason costs as much as
+_FEW_ROWS = 20  # are printed where there is no list, and however wide the table is
 _MEASURED_ROWS = 200  # set the widths of the columns on paper
 _DIGITS = 7  # of a number in the data; single precision holds no more
 _WHOLE = 1e5  # from here on that would cut off cents, so all digits stay
@@ -65,7 +66,7 @@ def object_table(words: Words) -> Objects:
     whys, marks = reasons(words, positions), tables.marks(words, rows.head(sum(listed)), columns)
     bands = cells.bands(columns, _MEASURED_ROWS, _LONGEST_PRINTED, tables.NAMING)
 
-    room = min(_PRINTED_ROWS, _PRINTED_CELLS // sum(len(band["places"]) for band in bands))
+    room = min(_PRINTED_ROWS, _PRINTED_CELLS // (_REASON_CELLS + sum(len(band["places"]) for band in bands)))
     count = min(sum(listed), max(room, _FEW_ROWS)) or _FEW_ROWS
     texts = cells.text_table(columns, count, _LONGEST_PRINTED)["rows"]
     printed = [

@@ -18,12 +18,16 @@ def to_pdf(html: Callable[..., str]) -> bytes | None:
     """None without Pango. `html(scale=, summary_only=)` gives the page; its summary shrinks until it fits one sheet."""
     try:
         import weasyprint
+        from weasyprint.text.fonts import FontConfiguration
     except OSError:
         return None
 
+    fonts = FontConfiguration()  # loaded once for all layouts
+
     def laid_out(scale: float, summary_only: bool) -> Any:
         fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
-        return weasyprint.HTML(string=html(scale=scale, summary_only=summary_only), url_fetcher=fetcher).render()
+        page = weasyprint.HTML(string=html(scale=scale, summary_only=summary_only), url_fetcher=fetcher)
+        return page.render(font_config=fonts)
 
     try:
         scale = next((scale for scale in _SCALES if len(laid_out(scale, True).pages) == 1), 1.0)
