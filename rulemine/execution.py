@@ -1,6 +1,7 @@
 """One ordered map over tasks, on threads or on a Dask cluster."""
 
 import logging
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -14,15 +15,16 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from rulemine.container import Container
 from rulemine.errors import RulemineError
 
 T = TypeVar("T")
 Task = Callable[[Any, int], T]
 Progress = Callable[[str, int, int], None]  # the stage, and how many of how many tasks are done
 
-_CONNECT_SECONDS = 5
+_CONNECT_SECONDS = 5  # a scheduler that is up answers at once
 _RESTART_SECONDS = 30  # for a worker to come back after the last one was lost
-_ATTEMPTS = 3
+_ATTEMPTS = 3  # workers that die this often do so because of the job, such as by its memory
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,9 @@ class Executor:
 
 
 def default_jobs() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """One for each core that this process may use, and no more than a container's quota keeps busy."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return math.ceil(min([cores, *Container().cores()]))
 
 
 @contextmanager

@@ -2,11 +2,10 @@
 
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
 
 import psutil
 
+from rulemine.container import Container
 from rulemine.errors import RulemineError
 from rulemine.kinds.contract import Setup
 from rulemine.pool.scorer import Scorer
@@ -37,7 +36,7 @@ def memory_available() -> tuple[float, str]:
     """The bytes that this process can still take, and the tightest limit on them."""
     own = psutil.Process().memory_info()
     room = [(psutil.virtual_memory().available + psutil.swap_memory().free, "this machine")]
-    room += [(limit - own.rss, "the container's limit") for limit in cgroup_limits()]
+    room += [(free, "the container's limit") for free in Container().free_memory()]
     if sys.platform != "win32":
         import resource
 
@@ -45,18 +44,3 @@ def memory_available() -> tuple[float, str]:
             room.append((limit - own.vms, "the limit on address space (ulimit -v)"))
     available, source = min(room)
     return max(available, 0), source
-
-
-def cgroup_limits(membership: Path = Path("/proc/self/cgroup"), root: Path = Path("/sys/fs/cgroup")) -> list[int]:
-    """The memory limits of this process's control group and of those above it, under cgroups v2 or v1."""
-    limits = []
-    for line in membership.read_text().splitlines() if membership.exists() else []:
-        _, controllers, group = line.split(":", 2)
-        if controllers and "memory" not in controllers.split(","):
-            continue
-        base, name = (root / "memory", "memory.limit_in_bytes") if controllers else (root, "memory.max")
-        own = Path(group.lstrip("/"))
-        for folder in (own, *own.parents):
-            with suppress(OSError, ValueError):  # not mounted, or "max"
-                limits.append(int((base / folder / name).read_text()))
-    return limits

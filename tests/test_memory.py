@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks import simulate
 from rulemine import RulemineError, memory
+from rulemine.container import Container
 from rulemine.execution import executor
 from rulemine.limits import MAX_COLUMNS, MAX_ROWS
 from rulemine.pipeline import read_job, run
@@ -64,7 +65,7 @@ def test_each_limit_is_a_refusal_under_a_cap_on_memory_and_time(tmp_path):
 
 
 def test_a_container_limit_refuses_mine_and_check_and_names_what_to_reduce(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(memory, "cgroup_limits", lambda: [2**60, 1])
+    monkeypatch.setattr(Container, "free_memory", lambda _: [2**60, 1])
     monkeypatch.setattr("rulemine.pool.scorer.Scorer.fitted", None)  # no work may start
     case = planted.scores().changed(scorers=randoms(2000))
     with pytest.raises(
@@ -79,23 +80,6 @@ def test_a_machine_without_enough_memory_refuses(monkeypatch):
     monkeypatch.setattr("psutil.swap_memory", lambda: SimpleNamespace(free=0))
     with pytest.raises(RulemineError, match="this machine leaves"):
         planted.noise().mine()
-
-
-@pytest.mark.parametrize(
-    ("membership", "files", "expected"),
-    [
-        ("0::/jobs/42", {"jobs/42/memory.max": "max", "jobs/memory.max": "700", "other/memory.max": "1"}, [700]),
-        ("0::/", {"memory.max": "500\n"}, [500]),
-        ("3:cpu:/x\n2:memory:/docker/abc", {"memory/memory.limit_in_bytes": "900"}, [900]),
-        ("0::/user", {}, []),
-    ],
-)
-def test_limits_are_found_in_both_versions_of_cgroups(tmp_path, membership, files, expected):
-    for name, text in (files | {"cgroup": membership}).items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert memory.cgroup_limits(tmp_path / "cgroup", tmp_path) == expected
-    assert memory.cgroup_limits(tmp_path / "absent", tmp_path) == []
 
 
 @pytest.mark.parametrize("shape", ["many rows", "many scorers", "many columns"])

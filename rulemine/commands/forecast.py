@@ -20,8 +20,8 @@ from rulemine.results.job import Job
 SURVEY = "Scoring null samples"  # the stage whose work is proportional to the surveyed rows
 
 _ROWS = (2_000, 10_000)  # rehearsed, for the largest pools and for ordinary ones
-_SCORES = 500_000
-_TASKS = 3  # of each stage
+_SCORES = 500_000  # rows times scorers in a rehearsal, which keeps it to a few seconds
+_TASKS = 3  # of each stage: one to warm up, and two to time
 _LOADING_SECONDS = 0.7  # for the kernels that were compiled earlier
 _GROWTH = 0.8  # the other stages grow as this power of the rows, because their null samples stop growing
 _THREAD_GAIN = 0.5  # of each further thread, relative to the first

@@ -1,14 +1,12 @@
 """The built-in families' options as JSON Schema, so that editors can complete a `[[scorers]]` block."""
 
-from typing import Any
-
 from rulemine.kinds.registry import BUILT_IN
 from rulemine.pool.family import Option
 
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
 
 
-def scorers_schema() -> dict[str, Any]:
+def scorers_schema() -> dict[str, object]:
     """Families that are not built in stay allowed, with any options."""
     cases = []
     for name, family in BUILT_IN.items():
@@ -21,8 +19,10 @@ def scorers_schema() -> dict[str, Any]:
     return {"properties": {"family": {"type": "string", "examples": ["default", *BUILT_IN]}}, "allOf": cases}
 
 
-def _one_or_several(option: Option) -> dict[str, Any]:
-    one: dict[str, Any] = {"type": _TYPES[type(option.default)]}
-    one |= {"enum": list(option.choices)} if option.choices else {}
-    one |= dict(zip(("minimum", "maximum"), option.limits or (), strict=False))
+def _one_or_several(option: Option) -> dict[str, object]:
+    one: dict[str, object] = {"type": _TYPES[type(option.default)]}
+    if option.choices:
+        one["enum"] = list(option.choices)
+    if option.limits:
+        one["minimum"], one["maximum"] = option.limits
     return {"default": option.default, "anyOf": [one, {"type": "array", "items": one, "minItems": 1}]}
