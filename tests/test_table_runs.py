@@ -125,6 +125,12 @@ def test_a_small_mode_beyond_a_skewed_bulk_ends_the_top():
     assert (best_split(strange) > 1000, mode_size(strange), mode_size(bulk)) == (True, 50, 0)
 
 
+def test_the_steps_of_a_rounded_score_are_no_mode():
+    rounded = np.random.default_rng(0).gamma(5, 0.4, 3000).round(1)
+    surprise = -np.log((rounded[:, None] >= rounded).mean(axis=1))
+    assert mode_size(surprise) == 0
+
+
 @pytest.mark.parametrize(("count", "size"), [(1, 2), (3, 2), (5, 6), (6, 6)])
 def test_a_tie_at_the_end_of_the_top_goes_in_or_out_whole(count, size):
     assert top_rows(np.array([1.0, 5, 3, 3, 5, 3, 3, 0]), count).sum() == size

@@ -61,7 +61,7 @@ def mode_size(strange: np.ndarray) -> int:
     A split of all objects passes over a small mode, which the skew of the others outweighs. So only the objects near
     the mode are split.
     """
-    core = len(upper_mode(strange, _MODE_LEVEL))
+    core = len(upper_mode(_unrounded(strange), _MODE_LEVEL))
     return best_split(np.sort(strange)[-_MODE_REACH * core :]) if core else 0
 
 
@@ -76,6 +76,17 @@ def strangeness(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The weighted median of the standardised `scores[scorer, object]`. Unlike ranks, it keeps a break in them."""
     standardised = [_standardised(row.astype(float)) for row in scores]
     return np.quantile(standardised, 0.5, axis=0, weights=weights, method="inverted_cdf")
+
+
+def _unrounded(values: np.ndarray) -> np.ndarray:
+    """With each tie spread over the smaller step beside it: the steps of a rounded column would pass for valleys."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) < 2:
+        return values
+    steps = np.pad(np.diff(distinct), 1, mode="edge")
+    widths = np.minimum(steps[:-1], steps[1:])
+    place_in_tie = np.arange(len(values)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return np.repeat(distinct - widths / 2, counts) + (place_in_tie + 0.5) * np.repeat(widths / counts, counts)
 
 
 def _standardised(scores: np.ndarray) -> np.ndarray:
