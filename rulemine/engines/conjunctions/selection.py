@@ -36,7 +36,8 @@ def select_by_agreement(survey: Survey, pool: Sequence[Scorer], sharpness: float
         ],
         Note("unrelated", "it is almost unrelated to the others"),
     )
-    merit = np.exp(sharpness * np.maximum(over, 0) / (over.max() or 1)) * _discernment(survey)
+    # Only the root: where columns are tied exactly, any distance tells null rows from real ones, whatever its worth.
+    merit = np.exp(sharpness * np.maximum(over, 0) / (over.max() or 1)) * np.sqrt(_discernment(survey))
     return share_weights(survey, pool, np.where(kept, merit, 0), reasons, _MOST_GROUPS, _NEAR_COPY)
 
 
