@@ -28,10 +28,6 @@ class Null:
         """This null without its widening."""
         return self
 
-    def milder(self) -> "Null | None":
-        """The null to try when this one leaves no rule although the data plainly differs from chance."""
-        return None
-
     def without(self, positives: np.ndarray) -> Self:
         """This null, fitted again without the objects in the mask."""
         return self

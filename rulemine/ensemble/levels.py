@@ -14,16 +14,19 @@ from rulemine.execution import Executor
 from rulemine.pool.scorer import Scorer, score_all
 
 RUNGS = 256  # level 0, for no score, and 255 cuts
+_SINGLE_RUNGS = 20  # the very top gets a cut for each object, since a class may have only a few
+_LEAST_KNEE, _KNEE_ONE_IN = 10, 500  # objects. In a long table, lists shorter than this share need no finer steps
 
 
 def ladder(scores: np.ndarray) -> np.ndarray:
     """Ascending cuts, one for each level from 1 and padded with infinity: every value at the top, then sparser."""
-    ordered = np.sort(scores[scores == scores])[::-1]
+    ordered = np.sort(scores[~np.isnan(scores)])[::-1]
     cuts = np.unique(ordered)
     if len(cuts) >= RUNGS:
         # Even steps in log(n + knee) are single objects below the knee and a steady ratio above it.
-        knee = max(10, len(ordered) // 500)
-        tops = np.r_[np.arange(1, 21), np.geomspace(21 + knee, len(ordered) + knee, RUNGS - 21).round() - knee]
+        knee = max(_LEAST_KNEE, len(ordered) // _KNEE_ONE_IN)
+        shifted = np.geomspace(_SINGLE_RUNGS + 1 + knee, len(ordered) + knee, RUNGS - 1 - _SINGLE_RUNGS)
+        tops = np.concatenate([np.arange(1, _SINGLE_RUNGS + 1), shifted.round() - knee])
         cuts = np.unique(ordered[tops.astype(int) - 1])
     return np.r_[-np.inf, cuts, np.full(RUNGS - 1 - len(cuts), np.inf)].astype(np.float32)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from rulemine.notes import Note
 from rulemine.pool.scorer import Scorer
 
 _NEAR_COPY = 0.7  # the a priori agreement, relative to that of exact copies, from which scorers share a weight
-_MOST_COPIES = 3
+_MOST_COPIES = 3  # of one group that are kept: a few average out their sampling errors, and more only cost time
+_FEWEST_ILLUSTRATED, _MOST_ILLUSTRATED = 2, 4  # scorers: one pair at least, and no more pairs than a figure can show
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,14 @@ class Selection:
     @property
     def illustrated(self) -> list[int]:
         """A few scorers, as unlike as there are, to draw overlap curves of."""
-        return list(dict.fromkeys([*self.leaders, *self.kept.tolist()]))[: max(2, min(len(self.leaders), 4))]
+        count = max(_FEWEST_ILLUSTRATED, min(len(self.leaders), _MOST_ILLUSTRATED))
+        return list(dict.fromkeys([*self.leaders, *self.kept.tolist()]))[:count]
 
 
 def first_reasons(cases: Sequence[tuple[np.ndarray, Note]], otherwise: Note) -> list[Note]:
     """For each scorer, the note of the first case whose mask holds it."""
-    return [next((note for mask, note in cases if mask[i]), otherwise) for i in range(len(cases[0][0]))]
+    masks, notes = zip(*cases, strict=True)
+    return [next(compress(notes, holding), otherwise) for holding in zip(*masks, strict=True)]
 
 
 def or_best(kept: np.ndarray, merit: np.ndarray, reasons: list[Note]) -> np.ndarray:

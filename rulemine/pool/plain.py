@@ -1,16 +1,20 @@
 """Families that need no model: a column as it is, a statistic of the row, and noise."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from rulemine.data.dataset import Column
 from rulemine.data.view import TableView, View
 from rulemine.errors import RulemineError, listing, suggest
 from rulemine.pool.family import Family, Option, State
 
-_MOST_CATEGORIES = 30  # of one column that get a scorer when none is named
-_TINY = 1e-30
+_MOST_CATEGORIES = 30  # of one column that get a scorer when none is named; the rest each hold under 4% of the rows
+_TINY = 1e-30  # float32 ends eight powers of ten below this
+_SQUEEZE = 50  # on a log scale, which fits the 294 further powers of float64 into those
+_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, which spreads near inputs far apart
+_HASHED_GAP = 0.125  # any fixed number will do; NaN has many bit patterns
 
 
 class ColumnValue(Family):
@@ -29,27 +33,34 @@ class ColumnValue(Family):
     checkable = True
 
     def for_data(self, view: TableView) -> list[dict[str, Any]]:
-        name, direction, category = (self.settings[key] for key in self.options)
+        name = self.settings["column"]
         if name and name not in view.names:
             raise RulemineError(f"The column '{name}' is not among those in use.{suggest(name, view.names)}")
         found = []
         for column, values in zip(view.columns, view.values, strict=True):
-            if name not in ("", column.name):
+            if name and name != column.name:
                 continue
-            if category or column.nominal:
-                if name and category and category not in column.levels:
-                    raise RulemineError(f"The column '{name}' has no '{category}'; it has {listing(column.levels)}.")
-                counts = np.bincount(values[values >= 0].astype(int), minlength=len(column.levels))
-                common = [column.levels[code] for code in np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]]
-                levels = [category] if category else column.suspect if isinstance(column.suspect, tuple) else common
-                found += [{"column": column.name, "direction": "", "category": c} for c in levels if c in column.levels]
+            blank = {"column": column.name, "direction": "", "category": ""}
+            if self.settings["category"] or column.nominal:
+                found += [blank | {"category": category} for category in self._categories(column, values)]
             else:
-                sides = {"high": ["up"], "low": ["down"]}.get(str(column.suspect), ["up", "down"])
-                found += [
-                    {"column": column.name, "direction": d, "category": ""}
-                    for d in ([direction] if direction else sides)
-                ]
+                found += [blank | {"direction": direction} for direction in self._directions(column)]
         return found
+
+    def _categories(self, column: Column, values: np.ndarray) -> list[str]:
+        if category := self.settings["category"]:
+            if self.settings["column"] and category not in column.levels:
+                raise RulemineError(f"The column '{column.name}' has no '{category}'; it has {listing(column.levels)}.")
+            return [category] if category in column.levels else []
+        if isinstance(column.suspect, tuple):
+            return list(column.suspect)
+        counts = np.bincount(values[values >= 0].astype(int), minlength=len(column.levels))
+        return [column.levels[code] for code in np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]]
+
+    def _directions(self, column: Column) -> list[str]:
+        if self.settings["direction"]:
+            return [self.settings["direction"]]
+        return {"high": ["up"], "low": ["down"]}.get(str(column.suspect), ["up", "down"])
 
     def fit(self, view: TableView, seed: int) -> State:
         values = view.values[view.names.index(self.settings["column"])]
@@ -76,7 +87,7 @@ class ColumnValue(Family):
 def _above_underflow(values: np.ndarray) -> np.ndarray:
     """The same order within the range of float32, in which scores are held and the best p-values would all be zero."""
     tiny = (values > 0) & (values < _TINY)
-    return np.where(tiny, _TINY * (values.clip(0, _TINY) / _TINY) ** (1 / 50), values) if tiny.any() else values
+    return np.where(tiny, _TINY * (values.clip(0, _TINY) / _TINY) ** (1 / _SQUEEZE), values) if tiny.any() else values
 
 
 def _central_moment(view: View, order: int) -> np.ndarray:
@@ -93,21 +104,28 @@ def _median(view: View) -> np.ndarray:
     return np.take_along_axis(ordered, np.array([(count - 1) // 2, count // 2]), 0).mean(0)
 
 
-_STATISTICS: dict[str, tuple[str, Callable[[View], np.ndarray]]] = {
-    "mean": ("have the highest average", lambda v: v.shared(_central_moment, 1)),
-    "median": ("have the highest middle value", _median),
-    "max": ("have the highest single value", lambda v: np.fmax.reduce(v.values)),
-    "min": ("have the highest smallest value", lambda v: np.fmin.reduce(v.values)),
-    "range": ("span the widest range", lambda v: np.fmax.reduce(v.values) - np.fmin.reduce(v.values)),
-    "sd": ("scatter most", lambda v: np.sqrt(v.shared(_central_moment, 2))),
-    "skewness": (
-        "have the most lopsided values",
-        lambda v: v.shared(_central_moment, 3) / v.shared(_central_moment, 2) ** 1.5,
-    ),
-    "kurtosis": (
-        "have the most isolated extreme values",
-        lambda v: v.shared(_central_moment, 4) / v.shared(_central_moment, 2) ** 2 - 3,
-    ),
+def _skewness(view: View) -> np.ndarray:
+    return view.shared(_central_moment, 3) / view.shared(_central_moment, 2) ** 1.5
+
+
+def _excess_kurtosis(view: View) -> np.ndarray:
+    return view.shared(_central_moment, 4) / view.shared(_central_moment, 2) ** 2 - 3
+
+
+class _RowStatistic(NamedTuple):
+    words: str
+    compute: Callable[[View], np.ndarray]
+
+
+_STATISTICS = {
+    "mean": _RowStatistic("have the highest average", lambda v: v.shared(_central_moment, 1)),
+    "median": _RowStatistic("have the highest middle value", _median),
+    "max": _RowStatistic("have the highest single value", lambda v: np.fmax.reduce(v.values)),
+    "min": _RowStatistic("have the highest smallest value", lambda v: np.fmin.reduce(v.values)),
+    "range": _RowStatistic("span the widest range", lambda v: np.fmax.reduce(v.values) - np.fmin.reduce(v.values)),
+    "sd": _RowStatistic("scatter most", lambda v: np.sqrt(v.shared(_central_moment, 2))),
+    "skewness": _RowStatistic("have the most lopsided values", _skewness),
+    "kurtosis": _RowStatistic("have the most isolated extreme values", _excess_kurtosis),
 }
 
 
@@ -119,10 +137,10 @@ class Statistic(Family):
 
     def score(self, view: View, state: State) -> np.ndarray:
         with np.errstate(all="ignore"):
-            return _STATISTICS[self.settings["statistic"]][1](view)
+            return _STATISTICS[self.settings["statistic"]].compute(view)
 
     def describe(self, view: View) -> str:
-        return _STATISTICS[self.settings["statistic"]][0]
+        return _STATISTICS[self.settings["statistic"]].words
 
 
 class Random(Family):
@@ -137,10 +155,10 @@ class Random(Family):
     def score(self, view: View, state: State) -> np.ndarray:
         mixed = np.full(view.size, state["key"], np.uint64)
         for feature in view.values:
-            mixed ^= np.nan_to_num(feature.astype(float) + 0.0, nan=0.125).view(np.uint64)
+            mixed ^= np.nan_to_num(feature.astype(float) + 0.0, nan=_HASHED_GAP).view(np.uint64)
             for _ in range(2):
-                mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-        return (mixed >> np.uint64(11)) / 2.0**53
+                mixed = (mixed ^ (mixed >> np.uint64(32))) * _SCRAMBLE
+        return (mixed >> np.uint64(11)) / 2.0**53  # the 53 bits that a float holds
 
     def describe(self, view: View) -> str:
         return "came first in a random draw"

@@ -55,7 +55,7 @@ class Conclusion:
     stability: np.ndarray | None = None
 
 
-def conclude(problem: Problem, finding: Finding, stability: np.ndarray | None = None) -> Conclusion:
+def conclude(problem: Problem, finding: Finding) -> Conclusion:
     """Turn the search's sources and levels into predicates on the data's own values."""
     view, sources, theory = problem.view, problem.sources, finding.theory
     terms = [
@@ -71,8 +71,7 @@ def conclude(problem: Problem, finding: Finding, stability: np.ndarray | None = 
         basis=finding.basis,
         false=finding.false(),
         sought=finding.sought,
-        confidence=finding.confidence(problem.combined),
-        tradeoff=Tradeoff("rule" if finding.curve is None else "ranking", *finding.tradeoff()),
+        confidence=finding.confidence(),
+        tradeoff=Tradeoff("rule", *finding.tradeoff()),
         planned=Planned(theory.alpha, theory.eps_x, theory.eps_y, theory.plan, rates, theory.grid),
-        stability=stability,
     )

@@ -1,4 +1,4 @@
-"""What the two ways of finding a rule start from, and what they return."""
+"""What a search for a rule starts from, and what it returns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,12 +15,11 @@ from rulemine.rules.planning import Theory
 from rulemine.rules.search import Goal, Search, length
 from rulemine.rules.sources import Source
 from rulemine.spec.model import RuleSpec
-from rulemine.stats.estimates import Interval, TailCurve, false_objects
+from rulemine.stats.estimates import Interval, false_objects
 
 _FALLBACK_PRECISIONS = (0.8, 0.7, 0.6, 0.5)  # below a half, a rule would be wrong more often than right
 _SHELLS = (0.35, 0.5, 0.7, 1)  # of each predicate's objects. More shells would hold too few null rows to count
 _TRADEOFF_FACTORS = np.geomspace(1 / 4, 4, 25)  # likewise; further out a rule describes something else
-_ROUNDING = 1e-9  # a rule exactly at the precision's limit is within it
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,6 @@ class Finding:
     basis: Literal["null", "ranking"]
     sought: Interval  # the positives, or for basis "ranking" the top of the ranking that the rule describes
     theory: Theory
-    curve: TailCurve | None = None  # of the combined ranking, where the null can judge it
 
     def false(self, terms: Sequence[Term] | None = None) -> Interval:
         """The false objects in the rule, or in some of its conjunctions."""
@@ -67,27 +65,16 @@ class Finding:
             return Interval(chance, chance, chance)  # counted, not estimated
         return false_objects(size, self.evidence.false_by_sample(terms), length(terms) - 1)
 
-    def reaches(self, precision: float) -> bool:
-        return self.false().estimate <= (1 - precision) * self.evidence.data.count(self.terms) + _ROUNDING
-
-    def confidence(self, combined: np.ndarray) -> np.ndarray:
+    def confidence(self) -> np.ndarray:
         """For each object the share of real ones among objects like it; NaN where the null cannot say."""
-        if self.curve is not None:
-            ordered = np.sort(-combined)
-            return self.curve.confidence(
-                (np.searchsorted(ordered, -combined) + np.searchsorted(ordered, -combined, "right") + 1) / 2
-            )
-        confidence = np.full(len(combined), np.nan)
+        confidence = np.full(self.evidence.data.levels.shape[1], np.nan)
         if self.basis == "null":
             for term in self.terms:
                 confidence = np.fmax(confidence, self._shell_confidence(term))
         return confidence
 
     def tradeoff(self) -> tuple[np.ndarray, np.ndarray]:
-        """Sizes and false objects of longer and shorter lists: tops of the ranking, or the rule with all cuts moved."""
-        if self.curve is not None:
-            listed = self.curve.size > 0  # a large tie at the top leaves the shortest lists empty
-            return self.curve.size[listed], self.curve.chance.mean(0)[listed]
+        """Sizes and false objects of longer and shorter lists, from the rule with all its cuts moved."""
         lists = {}
         for factor in _TRADEOFF_FACTORS:
             moved = [self._moved(term, factor) for term in self.terms]

@@ -94,12 +94,12 @@ def _notes(spec: Spec, view: TableView, towers: list[Tower], focus: Focus | None
     if others := [tower.column for tower in towers[_NAMED_TOWERS:]]:
         notes.append(Note("towers", f"A few values also lie far beyond the rest in {errors.listing(others)}."))
     if focus is not None:
-        text = (
+        plain = (
             f"Of the {len(view.names):,} columns, only the {len(focus.view.names)} most likely to hold a group were "
-            "tested against chance. The ranking uses all of them. To choose the columns yourself, name at most "
-            f"{WIDE} in `columns`."
+            "tested against chance. The ranking uses all of them."
         )
-        notes.append(Note("screened", text))
+        text = f"{plain} To choose the columns yourself, name at most {WIDE} in `columns`."
+        notes.append(Note("screened", text, plain=plain))
     if spec.null.method == "shuffle":
         notes.append(_SHUFFLED)
     return notes

@@ -10,20 +10,27 @@ from rulemine.kinds.tables.picture import LevelProfile, NumberProfile, TablePict
 
 _COLUMNS, _LEVELS, _BINS = 12, 5, 20  # the most of each that a reader takes in
 _MAP_COLUMNS = 50  # the most telling ones; more would only blur the map
+_CONTRAST_ROWS, _CONTRAST_POINTS = 4000, 100  # of the rest, and of the group: enough to put the columns in order
 _LARGEST = 1e150  # its square is finite
 
 
 @np.errstate(all="ignore")
 def picture(data: Dataset[Table], listing: Listing) -> TablePicture:
-    body, (group, top) = data.body, portrayed(listing.listed, listing.order)
+    body = data.body
+    group, top = portrayed(listing.listed, listing.order)
     tested = [p.name for term in listing.terms for p in term if p.source.startswith("column:")]
     inside, outside = some(np.flatnonzero(group), MOST_ROWS), some(np.flatnonzero(~group), MOST_ROWS)
-    few_inside, few_outside, mapped = some(inside, MAP_ROWS), some(outside, 4000), evenly(len(group), MAP_ROWS)
+    few_inside, few_outside, mapped = (
+        some(inside, MAP_ROWS),
+        some(outside, _CONTRAST_ROWS),
+        evenly(len(group), MAP_ROWS),
+    )
     contrast = {c.name: _contrast(c, c.values[few_inside], c.values[few_outside]) for c in body.columns}
     places = {name: tested.index(name) if name in tested else len(tested) for name in contrast}
     shown = sorted(body.columns, key=lambda c: (places[c.name], -contrast[c.name]))[:_COLUMNS]
     gaps = {c.name: int(np.isnan(c.values).sum()) for c in body.columns}
     types = [c.type for c in body.columns]
+    gappy = sorted((name for name in gaps if gaps[name]), key=lambda name: -gaps[name])[:_COLUMNS]
     ordered = sorted((c for c in body.columns if not c.nominal), key=lambda c: -contrast[c.name])[:_MAP_COLUMNS]
     standing = np.array([_standing(c.values[mapped], c.values[mapped]) for c in ordered])
     row_map = principal_map(np.nan_to_num(standing, nan=0.5).T, group[mapped]) if len(ordered) > 2 else None
@@ -32,7 +39,7 @@ def picture(data: Dataset[Table], listing: Listing) -> TablePicture:
         group=group.sum(),
         types={name: types.count(name) for name in sorted(set(types))},
         gaps=sum(gaps.values()),
-        most_gaps=[[name, gaps[name]] for name in sorted(gaps, key=lambda n: -gaps[n])[:_COLUMNS] if gaps[name]],
+        most_gaps=[[name, gaps[name]] for name in gappy],
         sampled=MOST_ROWS if len(inside) + len(outside) < len(group) else None,
         columns=[_profile(c, c.values[inside], c.values[outside], c.values[top]) for c in shown],
         map=row_map,
@@ -58,29 +65,32 @@ def _contrast(column: Column, inside: np.ndarray, outside: np.ndarray) -> float:
     """From 0 to 1, how unlike the two groups are: the largest difference in a level's share or a cumulative one."""
     if column.nominal:
         return float(np.abs(np.diff(_level_shares(column, inside, outside), axis=0)).max())
-    at = some(inside, 100)
+    at = some(inside, _CONTRAST_POINTS)
     return float(np.nan_to_num(np.abs(_standing(at, inside) - _standing(at, outside))).max())
 
 
 def _profile(column: Column, inside: np.ndarray, outside: np.ndarray, top: np.ndarray) -> LevelProfile | NumberProfile:
-    if column.levels:
-        shares = _level_shares(column, inside, outside)
-        seen = np.flatnonzero(shares.any(0))
-        excess = shares[0] - shares[1]
-        kept = sorted(sorted(seen, key=lambda i: -abs(excess[i]))[:_LEVELS], key=lambda i: -excess[i])
-        names = [*column.levels, None]
-        return LevelProfile.of(
-            name=column.name,
-            top=[column.levels[int(code)] if code >= 0 else None for code in top],
-            levels=[names[i] for i in kept],
-            shares=shares[:, kept].round(6),
-        )
+    return (_level_profile if column.levels else _number_profile)(column, inside, outside, top)
+
+
+def _level_profile(column: Column, inside: np.ndarray, outside: np.ndarray, top: np.ndarray) -> LevelProfile:
+    shares = _level_shares(column, inside, outside)
+    in_group, in_rest = shares
+    excess = in_group - in_rest
+    most_unlike = sorted(np.flatnonzero(shares.any(axis=0)), key=lambda i: -abs(excess[i]))[:_LEVELS]
+    kept = sorted(most_unlike, key=lambda i: -excess[i])
+    names = [*column.levels, None]
+    return LevelProfile.of(
+        name=column.name,
+        top=[column.levels[int(code)] if code >= 0 else None for code in top],
+        levels=[names[i] for i in kept],
+        shares=shares[:, kept].round(6),
+    )
+
+
+def _number_profile(column: Column, inside: np.ndarray, outside: np.ndarray, top: np.ndarray) -> NumberProfile:
     known = [np.sort(np.clip(v[~np.isnan(v)], -_LARGEST, _LARGEST)) for v in (inside, outside)]
-    ends = [value for v in known if len(v) for value in _quantiles(v, 0.01, 0.99)] or [0.0]
-    low, high = min(ends), max(ends)
-    edges = np.linspace(low, high, _BINS + 1) if high > low else low + np.array([-0.5, 0.5]) * max(1, abs(low))
-    if 0 < high - low <= _BINS and all((v == v.round()).all() for v in known):
-        edges = np.arange(high - low + 2) + low - 0.5
+    edges = _bin_edges(known)
     counts = [np.diff(np.searchsorted(v, edges[1:-1]), prepend=0, append=len(v)) / max(len(v), 1) for v in known]
     return NumberProfile.of(
         name=column.name,
@@ -89,6 +99,17 @@ def _profile(column: Column, inside: np.ndarray, outside: np.ndarray, top: np.nd
         shares=np.round(counts, 6),
         quantiles=[_quantiles(v, 0.1, 0.5, 0.9) if len(v) else None for v in known],
     )
+
+
+def _bin_edges(groups: list[np.ndarray]) -> np.ndarray:
+    """Over all but the outer 1% of each sorted group. A few whole numbers get a bin each."""
+    ends = [value for group in groups if len(group) for value in _quantiles(group, 0.01, 0.99)] or [0.0]
+    low, high = min(ends), max(ends)
+    if high == low:
+        return low + np.array([-0.5, 0.5]) * max(1, abs(low))
+    if high - low <= _BINS and all((group == group.round()).all() for group in groups):
+        return np.arange(high - low + 2) + low - 0.5
+    return np.linspace(low, high, _BINS + 1)
 
 
 def _quantiles(ordered: np.ndarray, *shares: float) -> np.ndarray:
