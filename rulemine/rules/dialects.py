@@ -27,6 +27,9 @@ def in_dialect(condition: str, dialect: str) -> str:
     if dialect == "sqlite":  # which takes an unknown name in double quotes for a string, and selects nothing
         for column in list(tree.find_all(exp.Column)):
             column.replace(exp.var("`" + column.name.replace("`", "``") + "`"))
+    if dialect == "duckdb":  # whose read_csv trims the names
+        for name in tree.find_all(exp.Identifier):
+            name.set("this", name.name.strip(" "))
     return tree.sql(dialect=dialect, pretty=pretty, max_text_width=120)
 
 

@@ -77,9 +77,9 @@ def typed_rows():
     return [[kind(cell) if cell else None for kind, cell in zip(kinds, row, strict=True)] for row in TEXT.to_numpy()]
 
 
-def create(database, typed):
+def create(database, typed, trimmed):
     types = ["TEXT", *(kind if typed else "TEXT" for kind, _ in COLUMNS.values())]
-    names = ['"' + name.replace('"', '""') + '"' for name in TEXT]
+    names = ['"' + name.strip(trimmed).replace('"', '""') + '"' for name in TEXT]
     database.execute(f"CREATE TABLE t ({', '.join(map(' '.join, zip(names, types, strict=True)))})")
     rows = typed_rows() if typed else TEXT.to_numpy().tolist()
     database.executemany(f"INSERT INTO t VALUES ({', '.join('?' * len(names))})", rows)
@@ -90,9 +90,10 @@ def create(database, typed):
 def test_the_condition_selects_what_apply_selects(rules, dialect, typed):
     assert sum(bool(selected) for _, selected in rules) >= len(rules) - 2
     with closing({"sqlite": sqlite3, "duckdb": duckdb}[dialect].connect(":memory:")) as database:
-        create(database, typed)
+        create(database, typed, trimmed=" " if dialect == "duckdb" else "")  # as each imports a CSV file
         for rule, expected in rules:
-            for condition in (rule.sql, in_dialect(rule.sql, dialect)):
+            standard = rule.sql.replace(" net\tcost ", "net\tcost") if dialect == "duckdb" else rule.sql
+            for condition in (standard, in_dialect(rule.sql, dialect)):
                 found = database.execute(f"SELECT id FROM t WHERE {condition}").fetchall()
                 assert {name for (name,) in found} == expected, condition
 
