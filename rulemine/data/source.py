@@ -12,9 +12,10 @@ from rulemine.errors import RulemineError, listing
 from rulemine.io.anndata import is_anndata, read_anndata
 from rulemine.io.grid import Grid
 from rulemine.io.label_rows import without_labels
+from rulemine.io.long import widened
 from rulemine.io.names import find, matching
 from rulemine.io.reading import grid_of_frame, open_file, read_grid
-from rulemine.io.reshape import transposed_frame, transposed_text, widened
+from rulemine.io.transposed import transposed_frame, transposed_text
 from rulemine.spec.data import DataSpec
 from rulemine.spec.section import FileFormat
 

@@ -17,10 +17,10 @@ import pandas as pd
 
 from rulemine.errors import RulemineError, listing
 from rulemine.io import cells
-from rulemine.io.frames import sample_sheet
 from rulemine.io.grid import ROW_NAMES, Grid, check_size
 from rulemine.io.header import COMMENT
-from rulemine.io.layout import SEPARATORS, Layout, find_layout
+from rulemine.io.label_rows import groups_above
+from rulemine.io.layout import SEPARATORS, Layout, find_layout, typed_names
 from rulemine.io.lines import CARRIAGE_RETURN, with_doubled_quotes
 from rulemine.spec.section import FileFormat
 
@@ -103,27 +103,9 @@ def read_delimited(lines: list[str], stated: FileFormat, label: str, expected: C
             "header line": str(layout.header.first) if layout.header.first <= layout.header.last else "none",
         },
         warnings=notes,
-        sheet=_groups_above(layout, numeric, label),
-        typed_names=_typed_names(lines, layout),
+        sheet=groups_above(layout, numeric, label),
+        typed_names=typed_names(lines, layout),
     )
-
-
-def _groups_above(layout: Layout, numeric: set[int], label: str) -> Grid | None:
-    """A line that names groups of columns, over each column or only over the first of each group."""
-    if layout.above is None or len(layout.above.cells) < len(layout.names):
-        return None
-    spread = pd.Series([cell or None for cell in layout.above.cells], dtype="string").ffill().fillna("")
-    groups = {layout.names[i]: spread[i] for i in sorted(numeric) if layout.names[i] and spread[i]}
-    return sample_sheet(pd.DataFrame({"condition": groups}), label) if len(set(groups.values())) > 1 else None
-
-
-def _typed_names(lines: list[str], layout: Layout) -> dict[str, str]:
-    """The names that lost spaces or line breaks, as a database would get them."""
-    header = "\n".join(lines[layout.header.first - 1 : layout.header.last])
-    typed = next(csv.reader(io.StringIO(header), delimiter=layout.separator), [])
-    by_words = {tuple(cell.split()): cell for cell in (cell.replace(CARRIAGE_RETURN, "\r") for cell in typed)}
-    found = {name: by_words.get(tuple(name.split()), name) for name in layout.names if name}
-    return {name: cell for name, cell in found.items() if cell != name and cell not in layout.names}
 
 
 def _decimal(layout: Layout, numeric: set[int], stated: str | None, body: _Body) -> str | None:

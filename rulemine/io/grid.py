@@ -1,7 +1,6 @@
 """Named columns of cells: what every file format is reduced to."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -12,6 +11,7 @@ import pandas as pd
 from rulemine.errors import RulemineError, listing
 from rulemine.io import cells, marks
 from rulemine.io.names import lower_is_better
+from rulemine.io.remarks import remarks
 from rulemine.limits import MAX_COLUMNS, MAX_ROWS
 from rulemine.spec.section import Cell
 
@@ -109,23 +109,9 @@ class Grid:
         return values
 
     def remarks(self, names: Iterable[str], missing: Mapping[str, Sequence[Cell]]) -> list[str]:
-        """Warnings about the marks and currencies in these columns of numbers. `missing` settles a mark."""
-        found: dict[str, list[str]] = {}
-        notes = []
-        for name in (name for name in names if self.columns[name].dtype == object and self.is_numeric(name)):
-            column = self.columns[name]
-            odd = Counter(column[~cells.are_plain(column)])
-            for cell, count in odd.items():
-                if marks.is_mark(cell) and cells.number(cell) is None and cell.strip() not in missing.get(name, ()):
-                    kept = marks.stands_for(cell, small_is_extreme=lower_is_better(name))
-                    found.setdefault("their bound" if kept else "gaps", []).extend([cell.strip()] * count)
-            units = {money.unit for cell in odd if (money := cells.as_amount(cell)) and money.unit}
-            if len(units) > 1:
-                notes.append(f"Column '{name}' mixes {listing(sorted(units))}. The numbers are compared unconverted.")
-        for reading, marked in sorted(found.items()):
-            examples = listing(sorted(set(marked)), most=3)
-            notes.append(f"{len(marked):,} cells among numbers were read as {reading}: {examples}.")
-        return notes
+        """Warnings about the marks and currencies in those of the columns that hold numbers."""
+        typed = [name for name in names if self.columns[name].dtype == object and self.is_numeric(name)]
+        return remarks({name: self.columns[name] for name in typed}, missing)
 
     def cell(self, name: str, row: int) -> str:
         """Where a cell is and what it holds, for a message."""

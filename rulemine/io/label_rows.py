@@ -1,4 +1,4 @@
-"""Rows under the header that describe the samples, such as their class. They become the Grid's sample sheet."""
+"""Rows beside the header that describe the samples, such as their class. They become the Grid's sample sheet."""
 
 import re
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from rulemine.errors import RulemineError, listing
 from rulemine.io import cells
 from rulemine.io.frames import sample_sheet
 from rulemine.io.grid import Grid
+from rulemine.io.layout import Layout
 from rulemine.io.names import matching
 
 _PERSEUS = re.compile(r"#!\{(?:[CN]:)?([^}]*)\}(.*)", re.DOTALL)
@@ -59,6 +60,15 @@ def without_labels(grid: Grid, stated: Sequence[str]) -> Grid:
         grid = replace(grid, warnings=(*grid.warnings, note + " `sample_details` or `drop` can name it."))
     labelled = [name for name in samples if any(row[name] for row in labels.values())]
     return _split(grid, {label: {name: row[name] for name in labelled} for label, row in labels.items()}, count)
+
+
+def groups_above(layout: Layout, numeric: set[int], label: str) -> Grid | None:
+    """A line that names groups of columns, over each column or only over the first of each group."""
+    if layout.above is None or len(layout.above.cells) < len(layout.names):
+        return None
+    spread = pd.Series([cell or None for cell in layout.above.cells], dtype="string").ffill().fillna("")
+    groups = {layout.names[i]: spread[i] for i in sorted(numeric) if layout.names[i] and spread[i]}
+    return sample_sheet(pd.DataFrame({"condition": groups}), label) if len(set(groups.values())) > 1 else None
 
 
 def _row(grid: Grid, row: int, names: Sequence[str]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Where the table is in a text file: its separator and its header, judged from the first lines."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Collection
@@ -65,6 +66,15 @@ def _without_header(records: list[Record], names: list[str], separator: str, lab
     if named_header(rows[:1], names) is not None:
         return Layout(separator, rows[0], _names(rows[0], rows[1:], label), transpose(rows[1:], len(names)))
     return Layout(separator, Record(rows[0].first, rows[0].first - 1, names), names, transpose(rows, len(names)))
+
+
+def typed_names(lines: list[str], layout: Layout) -> dict[str, str]:
+    """The names that lost spaces or line breaks, as a database would get them."""
+    header = "\n".join(lines[layout.header.first - 1 : layout.header.last])
+    typed = next(csv.reader(io.StringIO(header), delimiter=layout.separator), [])
+    by_words = {tuple(cell.split()): cell for cell in (cell.replace(CARRIAGE_RETURN, "\r") for cell in typed)}
+    found = {name: by_words.get(tuple(name.split()), name) for name in layout.names if name}
+    return {name: cell for name, cell in found.items() if cell != name and cell not in layout.names}
 
 
 def find_separator(lines: list[str], start: int) -> str:
