@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from rulemine.data.view import TableView, evenly
-from rulemine.rules.nearest import nearest_lines
+from rulemine.rules.nearest import nearest_lines, places
 from rulemine.rules.predicate import Predicate, Terms, number_text
 
 OFF_LIST = 1_000  # best-ranked objects off the list that get a reason; nobody reads further down
@@ -23,6 +24,12 @@ class Grounds:
     values: Mapping[str, np.ndarray]  # of each tested source
     descriptions: Mapping[str, str]  # by scorer
     table: TableView  # the checkable columns
+    own_run: bool = True  # whether these are the run's objects, among which a score has a place
+
+    @cached_property
+    def _places(self) -> dict[Predicate, np.ndarray]:
+        scored = [p for term in self.terms for p in term if p.source.startswith("scorer:") and self.own_run]
+        return {predicate: places(predicate, self.values[predicate.source]) for predicate in scored}
 
     def reasons(self, rows: np.ndarray) -> list[str]:
         if not self.terms:
@@ -46,7 +53,10 @@ class Grounds:
             return f"{len(passed)} of {len(predicate.tests)} tests hold{named}, where {predicate.value:g} are needed"
         value, name = self.values[predicate.source][row], predicate.name
         if predicate.source.startswith("scorer:"):
-            name = f"its score among those that {self.descriptions.get(name, 'score highest')}"
+            among = f"among those that {self.descriptions.get(name, 'score highest')}"
+            if predicate in self._places and not pd.isna(value):
+                return f"it is number {self._places[predicate][row]:,} {among} (the line takes {predicate.top:,})"
+            name = f"its score {among}"
         if pd.isna(value):
             return f"{name} is not recorded"
         if predicate.op == "missing":

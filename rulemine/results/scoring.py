@@ -31,7 +31,8 @@ def score_rows(record: Record, source: Path | pd.DataFrame) -> tuple[pd.DataFram
     ahead = np.searchsorted(-record.ranking["score"].to_numpy(), -score)
     order = np.argsort(-score, kind="stable")[: (~batch.dropped).sum()]
     cited = worth_a_reason(rows["in_rule"].to_numpy(bool), order)
-    reasons = batch.reasons or Grounds(rule._predicates(), values, record.details.descriptions, table).reasons
+    grounds = Grounds(rule._predicates(), values, record.details.descriptions, table, own_run=False)
+    reasons = batch.reasons or grounds.reasons
     rows["score"] = score
     rows["rank"] = pd.Series(ahead + 1, dtype="Int64").mask(batch.dropped) if batch.dropped.any() else ahead + 1
     rows["reason"] = reason_column(len(rows), cited, reasons(cited))
