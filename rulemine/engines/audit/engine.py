@@ -17,6 +17,8 @@ from rulemine.notes import Note
 from rulemine.pool.scorer import Scorer, score_all
 from rulemine.spec.model import Spec
 
+# Without a budget the top ends at the larger of these. Beyond, a real ledger has mostly repeats of petty amounts.
+_REVIEWABLE_ROWS, _REVIEWABLE_SHARE = 500, 0.01
 _OTHER_WEIGHT = 1 / 3  # a scorer that is no audit test counts as a hint does on its own
 _AS_THEY_ARE = np.array([-100.0, 100.0])  # knots beyond any points
 
@@ -46,7 +48,9 @@ class Audits:
         combined = points.sum(0, dtype=float)
         failed = np.array([~np.isnan(row) for row in scores])
         stands_out = self.excess.beyond_chance
-        top = _top(combined, (spec.rule.max_size or self.excess.rows) if stands_out else 0)
+        reviewable = max(_REVIEWABLE_ROWS, round(_REVIEWABLE_SHARE * view.size))
+        size = (spec.rule.max_size or min(self.excess.rows, reviewable)) if stands_out else 0
+        top = _top(combined, size)
         selection = _selection(pool, points, failed, top if top.any() else np.ones(view.size, bool))
         columns = [self._column(scorer) for scorer in pool]
         # The money is no finding of its own.
@@ -61,6 +65,7 @@ class Audits:
             voices=voices,
             conclusion=describe(view, pool, columns, Top(combined, top, main), spec.rule) if top.any() else None,
             stands_out=stands_out,
+            notes=[_shortened(self.excess.rows)] if 0 < size < self.excess.rows and not spec.rule.max_size else [],
         )
 
     def bytes_needed(self, view: View, pool: Sequence[Scorer], spec: Spec, jobs: int) -> float:
@@ -76,6 +81,11 @@ class Audits:
             return Voice(scorer, _AS_THEY_ARE, _AS_THEY_ARE, 0.0)
         as_high = rankdata(-np.nan_to_num(scores, nan=-np.inf), "max")
         return Voice.of(scorer, scores, _OTHER_WEIGHT * np.log10(len(scores) / as_high))
+
+
+def _shortened(rows: int) -> Note:
+    plain = f"About {rows:,} rows stand out, which is too many to review, so the list keeps to the best-ranked."
+    return Note("shortened", f"{plain} rule.max_size sets its length.", plain=plain)
 
 
 def _top(combined: np.ndarray, size: int) -> np.ndarray:

@@ -35,7 +35,13 @@ class LedgerWords(Words):
     best = "most unusual"
     shows_shares = False
     ranking_beats_chance = True
+    shows_reasons = True
     picture: LedgerPicture
+
+    @property
+    def annotations(self) -> dict[str, str]:
+        """None labels a row: a payment goes by its id. `columns` shows them after the ledger's own."""
+        return {}
 
     def found(self, size: int) -> str:
         return f"{'is' if size == 1 else 'are'} on the list for review"
@@ -44,13 +50,13 @@ class LedgerWords(Words):
         return Nothing(
             "nothing beyond chance",
             f"The {self.count(self.summary.objects)} fail the audit tests no more than chance explains.",
-            "ranking.csv still orders them, but a ledger without any scheme would have such a top too.",
+            "The ranking still orders them, but a ledger without any scheme would have such a top too.",
         )
 
     def compared(self) -> str:
         picture, facts = self.picture, [f"{self.count(self.summary.objects)} worth {_money(self.picture.whole.money)}"]
         if picture.entity_count:
-            facts.append(f"with {counted(picture.entity_count, 'value')} of {picture.roles['entity']}")
+            facts.append(f"for {self._entities(picture.entity_count)}")
         if picture.period:
             facts.append("dated {} to {}".format(*picture.period))
         return f"{', '.join(facts)}, put through {counted(len(picture.tests), 'audit test')}."
@@ -62,11 +68,9 @@ class LedgerWords(Words):
         if not self.rule:
             return []
         picture, total = self.picture, _money(self.picture.whole.listed_money)
-        spread = f" over {counted(picture.listed_entities, 'value')} of {self._entity}" if picture.entity_count else ""
-        return [
-            "The ledger fails the audit tests more than chance explains.",
-            f"The list comes to {total}{spread}: money to check, not money lost.",
-        ]
+        spread = f" over {self._entities(picture.listed_entities)}" if picture.entity_count else ""
+        beyond = ["The ledger fails the audit tests more than chance explains."] if self.details.stands_out else []
+        return [*beyond, f"The list comes to {total}{spread}: money to check, not money lost."]
 
     def limits(self) -> list[str]:
         sentences = [
@@ -129,7 +133,9 @@ class LedgerWords(Words):
                 text = source in self.details.text_columns
                 title = _TITLES.get(test.column, capital(test.column.replace("_", " ")))
                 columns.append(Column(title, rows[source], "text" if text else "number", source))
-        return columns
+        shown = {column.title for column in columns}
+        notes = {name: source for name, source in super().annotations.items() if name not in shown}
+        return [*columns, *(Column(name, rows[source], "text") for name, source in notes.items())]
 
     def figures(self, names: list[str]) -> Figures:
         from rulemine.report.figures import money
@@ -189,6 +195,9 @@ class LedgerWords(Words):
     def _entity(self) -> str:
         return self.picture.roles.get("entity", "entity")
 
+    def _entities(self, count: int) -> str:
+        return f"{counted(count, 'entity', 'entities')} ({self._entity})"
+
     @property
     def _without_history(self) -> str:
         return f" (where its {self._entity} has no history)" if "entity" in self.picture.roles else ""
@@ -198,13 +207,12 @@ class LedgerWords(Words):
         return joined([title.lower() for title in self.picture.skipped], most=4)
 
     def _raw(self, rows: pd.DataFrame, roles: Sequence[str]) -> list[Column]:
-        """The ledger's own columns. Those that the spec lists as annotations are shown anyway."""
+        """The ledger's own columns."""
         columns = []
         for role in roles:
             for name in self.picture.shown.get(role, []):
                 source = f"annotation:{name}" if f"annotation:{name}" in rows else name
-                if name not in self.annotations:
-                    columns.append(Column(name, rows[source], "text", choice=role in ("entity", "peers")))
+                columns.append(Column(name, rows[source], "text", choice=role in ("entity", "peers")))
         amount = f"column:{self.picture.amount}"
         return [*columns, Column(self.picture.amount, rows[amount], "money", amount)]
 

@@ -84,9 +84,6 @@ class History:
             peers=text(entries.peers),
         )
 
-    def emptied(self) -> Self:
-        return type(self)(self.ids[:0], self.entries.take(np.arange(0)))
-
     def join(self, ids: np.ndarray, new: Entries, *, by_id: bool) -> Joined:
         """A row of the history that comes again is that row, not its duplicate.
 

@@ -57,7 +57,7 @@ def portrait(data: Dataset[Entries], recipe: LedgerRecipe, audited: Audited, lis
         reasons=audited.reasons,
         values=lambda positions: {name: column[positions] for name, column in raw.items()},
         entities=None if roles.entity is None else np.r_[entries.entity.levels, [""]][entries.entity.codes],
-        notes=[_EMBEDS_HISTORY] if listing.terms else [],
+        notes=[_EMBEDS_HISTORY],
     )
 
 

@@ -1,7 +1,7 @@
 """From a ledger's rows to its view, for the run and for later rows alike."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -111,8 +111,8 @@ class LedgerRecipe:
         return Batch(rows.ids, rows.dropped, audited.view, [*rows.warnings, *_compared(joined)], audited.reasons)
 
     def narrowed(self, names: Collection[str]) -> Self:
-        """Every test needs the history, so only a run without a rule can do without."""
-        return self if names else replace(self, history=self.history.emptied())
+        """Every test needs the history."""
+        return self
 
     def is_text(self, name: str) -> bool | None:
         return next((column.type != "numeric" for column in self.columns if column.name == name), None)
@@ -131,7 +131,7 @@ class LedgerRecipe:
             entity=entries.entity,
             document=entries.document,
             peers=entries.peers,
-            known=joined.known if joined.known.any() else ~joined.known,
+            known=joined.known,
             credits=count_credits(entries.entity, amount),
             roles=roles_given(roles),
             headings=Headings(self.spec.id or "row", *map(roles.heading, ("entity", "document", "peers"))),
@@ -153,7 +153,7 @@ class LedgerRecipe:
 
 def _compared(joined: Joined) -> list[str]:
     known, again = joined.known.sum(), joined.known[joined.rows].sum()
-    if not known or again == len(joined.rows):
+    if again == len(joined.rows):
         return []
     text = (
         f"The tests compare these rows with each other and with the run's {known:,} rows. Rows in neither are not "

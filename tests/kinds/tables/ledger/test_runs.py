@@ -58,11 +58,10 @@ def test_a_ledger_without_a_scheme_is_not_beyond_chance(customs):
     assert sum(job.setup.engine.excess.beyond_chance for job in jobs) <= 1
 
 
-def test_without_a_finding_the_rule_file_holds_no_rows(tmp_path):
+def test_without_a_finding_nothing_is_selected(tmp_path):
     quiet = mine(background())
     assert quiet.verdict == "no_signal"
     quiet.save(tmp_path / "out")
-    assert "x3-7" not in (tmp_path / "out" / "rule.json").read_text()
     with pytest.warns(UserWarning, match="no rule"):
         assert not listed(rulemine.Rule.load(tmp_path / "out").apply(background()))
 

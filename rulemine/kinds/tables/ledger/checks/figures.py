@@ -14,7 +14,7 @@ _LEAST_AMOUNTS = 50  # different ones; with fewer, under two would be expected t
 _LEAST_SPAN = 10.0  # from the 5th to the 95th percentile; the law does not hold for a narrower range
 _LEVEL = 1e-3
 _LEAST_MISFIT = 0.2  # the share of amounts that would have to change; evenly spread digits have 0.27
-_LEAST_EXCESS = 1.5  # times the expected share, for a digit to be blamed
+_LEAST_EXCESS = 2.0  # times the expected share, for a digit to be blamed
 
 
 def round_amounts(book: Book) -> Reading:
@@ -50,8 +50,8 @@ def first_digits(book: Book) -> Reading:
     def sentence(row: int) -> str:
         party, first = book.party[row], digit[row]
         return (
-            f"{shares[party, first]:.0%} of the {amounts[party]:,} different amounts of {book.who(row)} start with "
-            f"{first + 1}, where Benford's law expects {_BENFORD[first]:.0%}"
+            f"{counts[party, first]:,} of the {amounts[party]:,} different amounts of {book.who(row)} start with "
+            f"{first + 1}, where Benford's law expects {amounts[party] * _BENFORD[first]:,.0f}"
         )
 
     return Reading(failed.astype(float), np.where(failed, excess, 0), sentence)

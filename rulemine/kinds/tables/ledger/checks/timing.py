@@ -24,13 +24,13 @@ _SILENCE_RATIO = 5.0  # times the entity's mean gap; random dates leave such a g
 def odd_day(book: Book) -> Reading:
     """A day of the week on which the ledger seldom has rows, whichever days its country rests on."""
     weekday = book.day.astype(int) % 7
-    share = groups.total(weekday, book.known) / max(book.known.sum(), 1)
-    odd = share < _ODD_SHARE
+    on_day, known = groups.total(weekday, book.known), book.known.sum()
+    odd = on_day < _ODD_SHARE * known
     same_day = groups.total(groups.codes(book.party, book.day))
     own = (groups.total(book.party, odd) - same_day) / (groups.total(book.party) - same_day + _LEAST_DATES)
 
     def sentence(row: int) -> str:
-        return f"dated a {_WEEKDAYS[weekday[row]]}, as only {share[row]:.1%} of the ledger is"
+        return f"dated a {_WEEKDAYS[weekday[row]]}, a day that has {on_day[row]:,.0f} of {known:,} rows"
 
     return flag(odd & (own < _OWN_CUSTOM), sentence)
 
