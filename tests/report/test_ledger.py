@@ -8,6 +8,7 @@ from rulemine.kinds.tables.ledger.catalogue import TESTS
 from rulemine.report.kinds.lookup import words_for
 from rulemine.rules.predicate import Predicate
 from tests.ledgers import background, spec_of
+from tests.report.pages import rendered
 
 LEDGER = with_schemes(clean_ledger(1_000, 0), 6, 0).drop(columns="scheme")
 
@@ -33,12 +34,10 @@ def test_every_test_has_words_of_its_own(result):
     assert "at most 0.2 times the usual for its Vendor" in words.test(Predicate("column:times_usual", "<=", 0.2))
 
 
-def test_the_page_shows_a_finding_and_the_lack_of_one(result, tmp_path):
-    result.report(tmp_path / "found.html")
-    found = (tmp_path / "found.html").read_text(encoding="utf-8")
+def test_the_page_shows_a_finding_and_the_lack_of_one(result):
+    found = rendered(result, "html").decode()
     assert all(f"Money on the list, by {what}" in found for what in ("test", "month", "Vendor"))
     assert "not shown to beat chance" not in found
-    rulemine.mine(spec_of({"amount": "Amount"}), background(), jobs=1).report(tmp_path / "quiet.html")
-    quiet = (tmp_path / "quiet.html").read_text(encoding="utf-8")
+    quiet = rendered(rulemine.mine(spec_of({"amount": "Amount"}), background(), jobs=1), "html").decode()
     assert "no more than chance explains" in quiet
     assert "Not tested, for lack of a column or a limit" in quiet

@@ -5,29 +5,12 @@ from collections.abc import Sequence
 import pandas as pd
 
 from rulemine.kinds.tables.ledger.picture import LedgerPicture, Share
+from rulemine.report.kinds.ledger_tests import test_words
 from rulemine.report.pieces import Block, Column, Figures, Nothing, Part, Table
 from rulemine.report.wording import capital, counted, joined
 from rulemine.report.words import Words
 from rulemine.rules.predicate import Predicate
 
-_DUPLICATES = {
-    "same document": "it repeats the amount and document number of another {one}",
-    "retyped document": "it repeats the amount and document number of another {one}, perhaps retyped",
-    "same amount": "it repeats the amount of another {one}, with its document number or within three weeks",
-}
-_TESTS = {
-    "split_parts": "it is one of {value} or more parts under an approval limit that they reach together",
-    "times_peers": "its {size} is {ratio} the usual for {peers}",
-    "times_usual": "its {size} is {ratio} the usual for its {entity}",
-    "just_under_limit": "it is just under an approval limit",
-    "round_to": "it is a round multiple of {value}",
-    "odd_first_digit": "it starts with a digit that its {entity} uses too often",
-    "odd_day": "it falls on a rare day of the week",
-    "burst_rows": "it is in a burst of {value} or more {many} of its {entity} within a week",
-    "new_entity": "its {entity} is new",
-    "dormant_days": "its {entity} had been silent for {value} days or more",
-    "consecutive_documents": "it is in a run of {value} or more consecutive document numbers",
-}
 _TITLES = {"times_peers": "Times its peers", "times_usual": "Times its usual"}
 
 
@@ -97,24 +80,7 @@ class LedgerWords(Words):
         ]
 
     def test(self, predicate: Predicate) -> str:
-        value, name = predicate.value, predicate.name
-        if not predicate.source.startswith("column:") or name == self.picture.amount or predicate.op == "missing":
-            return super().test(predicate)
-        words = {"one": self.one, "many": self.many, "entity": self._entity}
-        if isinstance(value, tuple):
-            if name == "duplicate" and value == tuple(reversed(_DUPLICATES))[-len(value) :]:
-                return _DUPLICATES[value[0]].format(**words)
-            return _TESTS[name].format(**words) if value == ("yes",) else super().test(predicate)
-        if predicate.op == "<=" and name not in _TITLES:
-            return super().test(predicate)
-        roles = self.picture.roles
-        return _TESTS[name].format(
-            **words,
-            value=f"{value:,g}",
-            ratio=f"at {'least' if predicate.op == '>=' else 'most'} {value:,g} times",
-            size="unit price" if "quantity" in roles else "amount",
-            peers=f"its {roles['peers']}" if "peers" in roles else f"the ledger{self._without_history}",
-        )
+        return test_words(predicate, self.picture.roles, self.one, self.many) or super().test(predicate)
 
     def companion(self) -> Column:
         source = f"column:{self.picture.amount}"
@@ -125,9 +91,10 @@ class LedgerWords(Words):
 
     def columns(self, rows: pd.DataFrame) -> list[Column]:
         columns = self._raw(rows, ("entity", "date", "document", "peers"))
-        if "main_test" in rows:
-            titles = {test.name: test.title for test in self.picture.tests}
-            columns.append(Column("Main test", rows["main_test"].map(titles).fillna(""), "text", choice=True))
+        main = rows["main_test"].map({test.name: test.title for test in self.picture.tests}).fillna("")
+        columns.append(Column("Main test", main, "text", meaning="is the test that gives it most points.", choice=True))
+        if self.picture.period:
+            columns.append(Column("Month", rows["month"], "text", choice=True))
         for test in self.picture.tests:
             if (source := f"column:{test.column}") in rows:
                 text = source in self.details.text_columns
@@ -197,10 +164,6 @@ class LedgerWords(Words):
 
     def _entities(self, count: int) -> str:
         return f"{counted(count, 'entity', 'entities')} ({self._entity})"
-
-    @property
-    def _without_history(self) -> str:
-        return f" (where its {self._entity} has no history)" if "entity" in self.picture.roles else ""
 
     @property
     def _skipped(self) -> str:

@@ -41,4 +41,4 @@ class LedgerPicture(Picture):
     months: list[Share]
 
     def ranking_columns(self) -> list[str]:
-        return [f"column:{self.amount}", "main_test"]
+        return [f"column:{self.amount}", "main_test", "month"]

@@ -26,8 +26,8 @@ def portrait(data: Dataset[Entries], recipe: LedgerRecipe, audited: Audited, lis
     rows = pd.DataFrame({"rows": 1, "money": paid, "listed_rows": listed.astype(int), "listed_money": paid * listed})
     entities = _entities(recipe, audited, listing, rows)
     on_list = entities[entities.listed_rows > 0]
-    dated = ~np.isnan(entries.day)
-    months = rows[dated].groupby(entries.day[dated].astype("M8[D]").astype("M8[M]").astype(int)).sum()
+    dated, month = ~np.isnan(entries.day), _months(entries.day)
+    months = rows[dated].groupby(month[dated]).sum()
     main = _main_tests(audited)
     group, top = portrayed(listed, listing.order)
     picture = LedgerPicture.of(
@@ -45,20 +45,26 @@ def portrait(data: Dataset[Entries], recipe: LedgerRecipe, audited: Audited, lis
         entity_count=len(entities),
         listed_entities=len(on_list),
         entities=[EntityShare.of(**row) for row in _records(on_list.head(_SHOWN_ENTITIES))],
-        months=[Share.of(**row) for row in _records(months.assign(name=months.index.to_numpy("M8[M]").astype(str)))],
+        months=[Share.of(**row) for row in _records(months.assign(name=months.index))],
     )
     raw = dict(zip(roles.numbers, (entries.amount, entries.quantity), strict=False)) | data.annotations
     names = {"name": "entity", "listed_rows": "rows_on_list", "listed_money": "money_on_list"}
     return Portrait(
         picture,
         measured={f"column:{view.names[0]}": view.values[0]},
-        appended={"main_test": main},
+        appended={"main_test": main, "month": month},
         tables={} if roles.entity is None else {"entities.csv": entities.rename(columns=names)},
         reasons=audited.reasons,
         values=lambda positions: {name: column[positions] for name, column in raw.items()},
         entities=None if roles.entity is None else np.r_[entries.entity.levels, [""]][entries.entity.codes],
         notes=[_EMBEDS_HISTORY],
     )
+
+
+def _months(day: np.ndarray) -> np.ndarray:
+    """Such as "2024-03", or nothing for a row without a date."""
+    codes, days = pd.factorize(day)
+    return np.array([*(date(one)[:-3] for one in days), ""], object)[codes]
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, object]]:
