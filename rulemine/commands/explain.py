@@ -101,11 +101,9 @@ def _place(words: Words, source: str, value: float) -> str:
 
 
 def _ranked(words: Words, row: pd.Series) -> list[str]:
-    scorers = words.result.scorers
-    heaviest = scorers[scorers["weight"] > 0].sort_values("weight", ascending=False, kind="stable")["name"]
     return [
         f"{_place(words, source, row[source])} of those that {words.description(name)} [{name}]"
-        for name in heaviest[:_MOST_SCORERS]
+        for name in words.telling_scorers()[:_MOST_SCORERS]
         if not pd.isna(row[source := f"scorer:{name}"])
     ]
 

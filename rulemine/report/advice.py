@@ -41,7 +41,7 @@ def advice(words: Words) -> list[str]:
     if "precision" in missed:
         tips.append(f"Confirm each {words.one} by other means before relying on it.")
     if "recall" in missed:
-        tips.append("For a fuller list, lower rule.precision, or raise rule.max_terms to allow a longer rule.")
+        tips.append("For a fuller list, lower rule.precision.")
     return [*tips, *words.advice()]
 
 

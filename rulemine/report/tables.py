@@ -38,7 +38,8 @@ def top_table(words: Words, rows: pd.DataFrame) -> TextTable:
 def object_columns(words: Words, rows: pd.DataFrame) -> tuple[list[Column], int]:
     """The columns of the table of objects, and how many more are left out."""
     tested = list(dict.fromkeys(p.source for p in plain_predicates(words.terms) if p.source.startswith("column:")))
-    own, annotations = words.columns(rows), _annotations(words, rows)
+    own = words.columns(rows)
+    annotations = [c for c in _annotations(words, rows) if not any(c.title == mine.title for mine in own)]
     untested = [column for column in own if column.source not in tested]
     left_out = {id(column) for column in untested[_UNTESTED:]}
     covered = {column.source for column in own}
@@ -81,7 +82,8 @@ def _annotations(words: Words, rows: pd.DataFrame) -> list[Column]:
 
 
 def _lines(rows: pd.DataFrame) -> Column:
-    return Column("Lines met", rows["terms"].str.replace(";", ", "), "text", source="terms")
+    meaning = "are all the lines of the rule that it meets."
+    return Column("Lines", rows["terms"].str.replace(";", ", "), "text", source="terms", meaning=meaning)
 
 
 def _raw(words: Words, rows: pd.DataFrame, source: str) -> Column:

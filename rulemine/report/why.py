@@ -78,10 +78,6 @@ def _telling(holding: Sequence[bool]) -> list[int]:
 
 
 def _pieces(words: Words, line: int, holding: Sequence[bool]) -> tuple[str, ...]:
-    several = len(words.terms) > 1
-    if all(holding):
-        opening = f"Meets line {line + 1}:" if several else "Meets the rule:"
-    else:
-        opening = f"Off the list. Line {line + 1} is nearest, but needs:" if several else "Off the list, which needs:"
+    opening = f"Meets line {line + 1}:" if all(holding) else f"Not on the list; it misses line {line + 1}, which needs:"
     first, *others = [words.brief_test(words.terms[line][test]) for test in _telling(holding)]
     return (f"{opening} {first} (here ", *(f"), and {text} (here " for text in others), ").")

@@ -1,4 +1,4 @@
-"""Numbers, nouns and predicates in plain words, the same in every output."""
+"""Numbers and names in plain words, the same in every output."""
 
 import math
 from collections.abc import Sequence
@@ -6,13 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from rulemine.results.record import Record
-
 ALMOST_ALL = 0.999  # the most that an estimated share is shown as
 GROUPED = 10_000  # from here on thousands are set apart, so a year stays 1994
 LONGEST_NAME = 80  # characters of a column's name; more would crowd out what is said of it
 
-_NOUNS = {"conditions": ("row", "rows"), "table": ("row", "rows"), "scores": ("object", "objects")}
 _LARGEST_WHOLE = 1e12  # beyond it an exponent reads better
 _LEAST_FOLD = 0.015  # in log2; less would be written 1-fold
 _FOLD_UNITS = ((0.5, 100), (4, 10), (math.inf, 1))  # below each log2: 1.25-fold, 2.5-fold and 25-fold
@@ -67,16 +64,3 @@ def clipped(text: str, most: int) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-class Words:
-    """What `evaluate` reads."""
-
-    def __init__(self, result: Record) -> None:
-        self.summary = result.summary.model_dump(mode="json")
-        self.rule = self.summary["rule"]
-        self.one, self.many = result.spec.report.noun or _NOUNS[result.summary.kind]
-        self.of_ranking = bool(self.rule) and self.rule["basis"] == "ranking"
-
-    def count(self, count: float) -> str:
-        return counted(count, self.one, self.many)

@@ -141,6 +141,11 @@ class Words(ABC):
         """A figure of every object, to plot a lone test against. Without one the rank serves."""
         return None
 
+    def telling_scorers(self) -> list[str]:
+        """Those by which `explain` gives an object's place, the heaviest first."""
+        scorers = self.result.scorers
+        return scorers[scorers["weight"] > 0].sort_values("weight", ascending=False, kind="stable")["name"].tolist()
+
     def measured(self, row: pd.Series) -> list[str]:
         """Lines for `explain` on one row of the ranking."""
         return []
@@ -168,7 +173,7 @@ class Words(ABC):
         return []
 
     def method(self) -> list[str] | None:
-        """For the analyst: paragraphs on how the objects were ranked, where scorers did not rank null samples."""
+        """For the analyst: paragraphs on how the objects were ranked, in place of the usual ones."""
         return None
 
     def _scorer_test(self, predicate: Predicate) -> str:

@@ -48,7 +48,9 @@ class Element:
             if isinstance(child, Element):
                 classes = (child.attributes.get("class") or "").split()
                 own = {"*", child.tag, f"#{child.attributes.get('id')}", *(f".{c}" for c in classes)}
-                found += [child] * (name in own) + child.all(name)
+                if name in own:
+                    found.append(child)
+                found += child.all(name)
         return found
 
     def one(self, name: str) -> "Element":

@@ -10,8 +10,9 @@ import pytest
 from rulemine import Result
 from rulemine.report import advice, objects
 from rulemine.report.kinds.lookup import words_for
+from rulemine.results.details import ReviewDetails
 from tests.planted import claims, genes
-from tests.report.pages import MARKUP, counts, html_of, page_of, result_of, with_summary
+from tests.report.pages import MARKUP, counts, html_of, page_of, parse, rendered, result_of, with_summary
 
 WITH_RULE = ["genes", "claims", "claims by scorers", "scores", "two groups"]
 EVERY = [*WITH_RULE, "doses", "of ranking", "too strict", "noise", "noise table"]
@@ -173,3 +174,53 @@ def test_saved_files_give_the_same_report(cli, tmp_path):
     assert "report.html" in cli("report", tmp_path, "--format", "html").text
     assert (tmp_path / "report.html").read_text(encoding="utf-8") == html_of("claims")
     assert Result.load(tmp_path).verdict == result_of("claims").verdict
+
+
+def test_each_named_share_is_the_one_meant():
+    result = result_of("genes")
+    precision, size = result.summary["rule"]["precision"]["estimate"], result.summary["rule"]["size"]
+    text = page_of("genes").all(".measure")[0].text
+    assert counts(text)[0] == pytest.approx(100 * precision, abs=1)
+    assert counts(text)[-2:] == [pytest.approx(precision * size, abs=1), size]
+    assert text.index("precision") < text.index("Chance alone")
+
+
+def test_a_confidence_that_is_the_same_for_all_is_not_shown():
+    record = result_of("genes")._record
+
+    def titles(ranking):
+        return [c.title for c in objects.object_table(words_for(replace(record, ranking=ranking)))["all_columns"]]
+
+    assert "Confidence" in titles(record.ranking)
+    assert "Confidence" not in titles(record.ranking.assign(confidence=0.97))
+
+
+def test_a_vote_is_worded_with_its_tests():
+    [[vote]] = result_of("scores").rule.terms
+    page = page_of("scores")
+    assert f"at least {vote['value']:g} of {len(vote['tests'])} tests hold" in page.one("#summary").one(".rule").text
+    assert len(page.all(".vote")) == len(vote["tests"])
+
+
+def test_a_reviewed_list_claims_what_reviewers_would_confirm():
+    result = result_of("claims")
+    rule = result.summary["rule"] | {"basis": "labels", "recall": None}
+    record = with_summary(result, rule=rule | {"precision": {"estimate": 0.6, "low": 0.45, "high": 0.75}})._record
+    tally = {"reviewed": 20, "confirmed": 12}
+    review = ReviewDetails.of(
+        **dict.fromkeys(["overall", "on_list", "at_random"], tally),
+        rounds=[tally | {"file": "round1.csv"}],
+        lines=[tally | {"precision": None}] * len(record.terms),
+        learnt="nothing",
+        ranks_before=[2, 9],
+        ranks_after=[1, 2],
+        guiding=0,
+    )
+    details = record.details.model_copy(update={"review": review})
+    record = replace(record, details=details, ranking=record.ranking.assign(label=1.0))
+    page = parse(rendered(Result(record), "html").decode())
+    text = page.one("#summary").text
+    assert "60% of the list would probably be confirmed" in text
+    assert "confirmed 12 of 20 rows drawn at random" in text
+    assert not re.search("Nobody has checked|Chance alone|recall", text)
+    assert ["In round1.csv", "20", "12"] in page.one("#review").rows

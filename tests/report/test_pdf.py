@@ -31,6 +31,16 @@ def test_bookmarks_lead_to_the_parts_of_the_html():
         assert squeezed(mark.title) in squeezed(pdf.pages[pdf.get_destination_page_number(mark)].extract_text())
 
 
+def test_the_pdf_prints_the_whole_list_and_says_so():
+    ranking, text = (
+        result_of("claims").ranking,
+        squeezed("".join(page.extract_text() for page in pdf_of("claims").pages)),
+    )
+    listed = ranking[ranking["in_rule"] == 1]
+    assert squeezed(f"The whole list is shown: {len(listed)} rows") in text
+    assert all(f"{row.rank}{row.id}" in text for row in listed.itertuples())
+
+
 def test_a_long_summary_shrinks_until_it_fits():
     need_pango()
 
