@@ -2,7 +2,7 @@
 
 const LONG = 22; // characters; longer text wraps
 const formats = columns.map(({ style: { decimals, grouped } }) => {
-  if (decimals === null) return (value) => value.toExponential(1).replace(/e([-+])(\d)$/, "e$10$2");
+  if (decimals === null) return (value) => value.toExponential(2).replace(/e([-+])(\d)$/, "e$10$2");
   const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
   const { format } = new Intl.NumberFormat("en", { ...digits, useGrouping: grouped });
   return (value) => format(Number(value.toFixed(decimals)) + 0); // rounded as on page 1, and never to "-0"

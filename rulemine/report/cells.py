@@ -70,7 +70,7 @@ def texts(column: Column, rows: int, longest: int) -> list[str]:
     if column.form == "share":
         return [percent(value) for value in values]
     own = style(column)
-    form = ".1e" if own["decimals"] is None else f"z{',' if own['grouped'] else ''}.{own['decimals']}f"
+    form = ".2e" if own["decimals"] is None else f"z{',' if own['grouped'] else ''}.{own['decimals']}f"
     return ["–" if pd.isna(value) else format(value, form) for value in values]
 
 

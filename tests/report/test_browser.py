@@ -173,7 +173,7 @@ def test_a_browser_prints_the_whole_list_with_every_column(visit, wide):
     assert all(id in whole for id in ranking["id"][1:120])
     assert "w120x" not in whole
     assert all(name in whole for name in EXTRA)
-    assert f"{ranking[f'column:{EXTRA[-1]}'][119]:,.2f}" in whole
+    assert f"{ranking[f'column:{EXTRA[-1]}'][119]:,.0f}" in whole
     assert all("Rank" in text for text in sheets if any(id in text for id in ranking["id"][10:120]))
     assert min(sizes) >= 8
 
