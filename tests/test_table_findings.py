@@ -78,3 +78,11 @@ def test_a_class_in_five_columns_of_a_wide_table_is_found_and_the_screening_is_t
     result = data.mine(scorers=[{"family": "centroid"}], null={"samples": 10})
     assert judge(result, data.truth(result))["F1"] > 0.8
     assert any("Of the 220 columns" in warning for warning in result.summary["warnings"])
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_an_enormous_number_in_a_cell_is_a_finding_and_overflows_nothing():
+    frame = payments(0).head(200).assign(amount=lambda f: f["amount"] / 1000)
+    frame.loc[0, "amount"] = 1e306
+    _, ranking = mine(frame)
+    assert np.flatnonzero(ranking["in_rule"]).tolist() == [0]

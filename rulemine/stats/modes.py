@@ -13,6 +13,7 @@ _DEEPEST_SHOULDER = 0.5  # a valley is at most this dense, relative to the mode 
 _SHRINK = 64  # values are divided by this, so that no window overflows
 
 
+@np.errstate(over="ignore")  # an infinite density or width compares as it should
 def upper_mode(values: np.ndarray, level: float) -> np.ndarray:
     """The positions of the values in a mode above the main one, if one is significant at this level.
 

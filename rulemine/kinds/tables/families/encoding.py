@@ -137,7 +137,7 @@ def _number_coordinates(values: np.ndarray, codings: list[State]) -> np.ndarray:
     bent = knees[:, 0] > 0  # flags have no knee, nor have the states in a rule.json of format 1
     with np.errstate(over="ignore"):
         scaled = (values.clip(each("low"), each("high")) / 2 - each("centre") / 2) * each("gain")
-    scaled[bent] = _bend(scaled[bent], knees[bent])
+        scaled[bent] = _bend(scaled[bent], knees[bent])
     return scaled.clip(-LIMIT, LIMIT)
 
 
