@@ -24,6 +24,7 @@ from rulemine.spec.text import read_bytes
 
 HDF5 = b"\x89HDF"
 _GZIP = b"\x1f\x8b"
+_CHUNK = 2**22  # bytes; smaller ones make unpacking several times slower
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _R_OBJECT = (b"X\n\0\0\0", b"RDX2\n", b"RDX3\n")
 _OTHER_PACKING = (b"BZh", b"\xfd7zXZ")  # which R also uses
@@ -88,19 +89,21 @@ def open_file(path: Path, stated: FileFormat, sheet_with: Collection[str] = ()) 
 
 def _unpacked(raw: bytes, label: str) -> bytes:
     most = max(UNPACKED_FREELY, MAX_EXPANSION * len(raw))
+    chunks, size = [], 0
     try:
         with gzip.open(io.BytesIO(raw)) as file:
-            if len(content := file.read(UNPACKED_FREELY)) < UNPACKED_FREELY:
-                return content
-            del content
-            if file.seek(most + 1) > most:  # seeking unpacks without keeping
-                raise RulemineError(
-                    f"{label} unpacks to more than {most:,} bytes; the limit is {MAX_EXPANSION} times its own size. "
-                    "If it really is that large, unpack it first."
-                )
-        return gzip.decompress(raw)
+            while size <= most and (chunk := file.read(_CHUNK)):
+                size += len(chunk)
+                if size <= UNPACKED_FREELY:  # the rest is only measured, until it is known to end
+                    chunks.append(chunk)
     except (OSError, EOFError, zlib.error) as error:
         raise RulemineError(f"{label} is a damaged or incomplete gzip file: {error}.") from None
+    if size > most:
+        raise RulemineError(
+            f"{label} unpacks to more than {most:,} bytes; the limit is {MAX_EXPANSION} times its own size. "
+            "If it really is that large, unpack it first."
+        )
+    return b"".join(chunks) if size <= UNPACKED_FREELY else gzip.decompress(raw)
 
 
 def _read_parquet(raw: bytes, label: str) -> pd.DataFrame:

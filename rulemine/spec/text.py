@@ -27,5 +27,5 @@ def decode(raw: bytes, encoding: str | None = None) -> tuple[str, str] | None:
     # Tables of codes and symbols look like noise to the library: no amount of it rules an encoding out, and
     # valid UTF-8 wins even where "Âµg" looks less noisy than "µg".
     matches = from_bytes(raw, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False)
-    best = max(matches, key=lambda match: match.encoding == "utf_8" and match.multi_byte_usage > 0, default=None)
+    best = max(matches, key=lambda match: match.encoding == "utf_8" and not raw.isascii(), default=None)
     return None if best is None else (str(best), best.encoding)

@@ -100,7 +100,7 @@ def test_an_r_object_is_refused_with_a_way_to_export_it(read):
 
 def test_a_gzip_file_that_expands_without_end(read, csv, monkeypatch):
     monkeypatch.setattr("rulemine.io.reading.UNPACKED_FREELY", 50)
-    with pytest.raises(RulemineError, match="the limit is 200 times its own size"):
+    with pytest.raises(RulemineError, match="the limit is 100 times its own size"):
         read(gzip.compress(b"1" * 2_000_000))
     assert len(read(gzip.compress(csv(x=[1, 2]).encode())).ids) == 12
 
