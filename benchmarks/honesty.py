@@ -64,10 +64,9 @@ def main() -> None:
         runs[runs["share"] > 0].astype({"0.9 claimed": float, "count within 25%": float}),
     )
     show("Every cell", summarise(signal, ["share", *DESIGN]))
-    print("\nTargets: true precision 0.88; intervals cover 0.8; count width at most 1.1.")
-    show("From 10% positives: 0.9 claimed 0.9, recall 0.8, count within 25% 0.8.", summarise(signal, ["share"]))
+    show("By the share of positives", summarise(signal, ["share"]))
     show(
-        f"A rule on noise (target: at most 0.05); overall {noise['rule'].mean():.3f}",
+        f"A rule on noise; overall {noise['rule'].mean():.3f}",
         noise.groupby(DESIGN)["rule"].mean(),
     )
     if args.data:

@@ -8,7 +8,9 @@ from rulemine.ensemble.survey import Survey, mean_with_others
 
 TAIL_LEVEL = 0.03  # the share of runs on noise that may pass the test of tails
 
-_TOWERING = 2.0
+_TOWERING = 2.0  # times the spread of the null samples' top scores, beyond the highest of them
+# Few or alike null samples can set a bar too low, so an excess must also be unlikely as a count: for one scorer, and
+# for the best of a pool.
 _LEAST_Z_ALONE = 2.0
 _LEAST_Z_OVERALL = 3.5
 _FEW_SAMPLES_MARGIN = 1.35  # chance beats the nine other splits of a 3 v 3 design one time in ten, but seldom by much

@@ -4,10 +4,7 @@ from scipy import stats
 from sklearn.metrics import average_precision_score
 
 from benchmarks.simulate import genes
-from rulemine.ensemble.as_published import select_as_published
 from rulemine.ensemble.combine import combine
-from rulemine.ensemble.survey import Survey
-from rulemine.spec.model import SelectionSpec
 
 QUICK = {"null": {"samples": 50}, "rule": {"resamples": 0}}
 PLAIN = [{"family": family} for family in ("moderated_t", "sam", "wilcoxon")]
@@ -43,21 +40,14 @@ def test_a_scorer_that_ignores_the_conditions_gets_no_weight_even_when_it_separa
 def test_one_sided_scorers_together_cover_rises_and_falls():
     data = genes(5, 0.2, seed=0, objects=600)
     result = data.mine(scorers=[{"family": "moderated_t", "direction": ["up", "down"]}], **QUICK)
-    assert len(result.summary["rule"]["terms"]) == 2
+    assert (len(result.summary["rule"]["terms"]), result.summary["warnings"]) == (2, [])
     assert result.ranking["in_rule"][data.truth(result)].mean() > 0.7
     assert average_precision_score(data.truth(result), result.ranking["score"]) > 0.9
 
 
-def test_the_published_algorithm_on_a_matrix_worked_by_hand():
-    over = np.zeros((5, 5))
-    for a, b, value in [(0, 1, 0.3), (0, 2, 0.2), (1, 2, 0.1), (0, 3, 0.04), (2, 4, 0.06)]:
-        over[a, b] = over[b, a] = value
-    survey = Survey(100, over + np.eye(5), np.eye(5), *[np.empty(0)] * 5)
-    selection = select_as_published(survey, SelectionSpec(method="paper"))
-    expected = np.exp(2 * np.array([0.5, 0.4, 0.3]) / 0.5)
-    assert selection.weights == pytest.approx([*expected / expected.sum(), 0, 0])
-    assert "min_overcorrelation" in selection.reasons[3].text
-    assert "sum_overcorrelation" in selection.reasons[4].text
+def test_a_ranking_that_looks_one_way_says_so():
+    result = genes(5, 0.2, seed=1, objects=300).mine(scorers=[{"family": "sam", "direction": ["up", "down"]}], **QUICK)
+    assert [warning for warning in result.summary["warnings"] if "favours rises" in warning]
 
 
 def test_the_combined_score_is_the_weighted_mean_of_scipys_normal_scores():

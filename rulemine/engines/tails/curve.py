@@ -32,7 +32,8 @@ class TailCurve:
 
     @cached_property
     def negatives(self) -> float:
-        return max(1.0, self.scored - self._positives(self.shares.mean(0)))
+        """Chance is scaled to their number. Noise of a few dozen hardly matters here, so every list may prove some."""
+        return max(1.0, self.scored - float(self._proved(self.shares.mean(0), least_real=0).max()))
 
     @cached_property
     def chance(self) -> np.ndarray:
@@ -45,9 +46,14 @@ class TailCurve:
 
     def positives(self) -> Interval:
         """The estimate, and what it would be if chance gave as much or as little as the null samples allow."""
+        proved = self._proved(self.shares.mean(0), _LEAST_REAL)
+        # The largest count over many lists is partly luck, so a longer list has to gain a standard error to be taken.
+        error = np.sqrt(np.maximum(self.chance.var(0), self.chance.mean(0)))
+        estimate = float(proved[np.argmax(proved - error)])
         fewest, most = chance_range(self.chance)[0], chance_range(self.chance, _Z_BEST_OF_MANY)[1]
-        low, high = self._positives(most / self.negatives), self._positives(fewest / self.negatives, _LEAST_REAL_HIGH)
-        return Interval(self.scored - self.negatives, low, high)
+        low = float(self._proved(most / self.negatives, _LEAST_REAL).max())
+        high = float(self._proved(fewest / self.negatives, _LEAST_REAL_HIGH).max())
+        return Interval(estimate, min(low, estimate), max(high, estimate))
 
     def lists(self) -> tuple[np.ndarray, np.ndarray]:
         """Lengths of top lists, and the false objects in each. A large tie at the top leaves the shortest empty."""
@@ -78,8 +84,8 @@ class TailCurve:
         best = np.argmax(self.size - _SURE * chance)
         return max(0, round(self.size[best] - chance[best]))
 
-    def _positives(self, shares: np.ndarray, least_real: float = _LEAST_REAL) -> float:
-        """The most that any list proves, when these shares of the negatives reach each.
+    def _proved(self, shares: np.ndarray, least_real: float) -> np.ndarray:
+        """The positives that each list proves if these shares of the negatives reach it; none if it is too long.
 
         The objects past a list are taken for negatives, as in Storey, "A direct approach to false discovery rates".
         """
@@ -89,7 +95,7 @@ class TailCurve:
 
         typical = self.shares.mean(0)
         usable = (typical <= _MOST_REACHING) & (beyond_chance(typical) >= least_real * self.size)
-        return float(beyond_chance(shares)[usable].max(initial=0))
+        return np.where(usable, beyond_chance(shares), 0)
 
 
 def tail_curve(scores: np.ndarray, null_scores: Sequence[np.ndarray], *, paired: bool) -> TailCurve:

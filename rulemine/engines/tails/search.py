@@ -17,7 +17,8 @@ _FALLBACK_PRECISIONS = (0.8, 0.7, 0.6, 0.5)  # below a half, a rule would be wro
 _LEAST_SURPRISE = 4.0  # of a conjunction: about four objects that chance does not come near
 # A rule may take objects that rank a tenth too low for the list, but only one in 25 of its objects from further down.
 _REACH, _MOST_STRAYS = 1.1, 0.04
-_READABLE_SHARE = 0.9  # of the real objects at the top of the ranking; a rule that a reader can check may lose the rest
+_OUTSIDE = 0.5  # the cost of an object from below the top, against 1 for one in it; at 1, rules come out short
+_READABLE_SHARE = 0.95  # of the real objects in the top of the ranking; a rule that is easy to check may lose the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,7 @@ class TopSearch:
         if merits[best] <= 0:
             return []
         too_low = self.places > _REACH * self.half.size[best]
-        if pair := self._readable(goal, too_low):
+        if pair := self._readable(goal, self.places <= self.half.size[best], too_low):
             size, false = self.evidence.count([pair])
             if size - false >= _READABLE_SHARE * (self.half.size[best] - self.half.false[best]):
                 return [pair]
@@ -78,15 +79,17 @@ class TopSearch:
         scorers = [source.scorer for source in self.problem.sources]
         return Search(evidence, goal, [scorer.rule_only or scorer.family.checkable for scorer in scorers])
 
-    def _readable(self, goal: Goal, too_low: np.ndarray) -> Term | None:
-        """The best pair of cuts on two of the scorers that the pool holds for the rule; every pair is tried."""
+    def _readable(self, goal: Goal, top: np.ndarray, too_low: np.ndarray) -> Term | None:
+        """Of all pairs of cuts on two scorers that are there for the rule, the allowed one that fits the top best."""
         if min(goal.limits.max_order, goal.limits.max_predicates) < 2:
             return None
         data, chance, best, found = self.problem.levels, self.evidence.chance.levels, 0.0, None
         for pair in combinations([i for i, source in enumerate(self.problem.sources) if source.scorer.rule_only], 2):
             first, second = pair
             size = _reaching_both(data[first], data[second])
-            merit = _merit(goal, size, self.evidence.weight * _reaching_both(chance[first], chance[second]))
+            false = self.evidence.weight * _reaching_both(chance[first], chance[second])
+            inside = _reaching_both(data[first, top], data[second, top])
+            merit = np.where(_merit(goal, size, false) > 0, inside - _OUTSIDE * (size - inside), -np.inf)
             merit[_reaching_both(data[first, too_low], data[second, too_low]) > _MOST_STRAYS * size] = -np.inf
             merit[: self.required.get(first, 1)] = merit[:, : self.required.get(second, 1)] = -np.inf
             if merit.max() > best:

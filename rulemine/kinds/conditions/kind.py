@@ -15,11 +15,12 @@ from rulemine.kinds.conditions.checks import sample_warnings
 from rulemine.kinds.conditions.measurements import Measurements
 from rulemine.kinds.conditions.null import permutation_null
 from rulemine.kinds.conditions.picture import ConditionsPicture
-from rulemine.kinds.conditions.portrait import picture, small_changes
+from rulemine.kinds.conditions.portrait import picture
 from rulemine.kinds.conditions.prepare import prepare
 from rulemine.kinds.conditions.reading import read_experiment
 from rulemine.kinds.conditions.recipe import ConditionsRecipe
 from rulemine.kinds.conditions.residuals import resampled
+from rulemine.kinds.conditions.unlisted import one_sided, small_changes
 from rulemine.kinds.conditions.view import ConditionsView
 from rulemine.kinds.contract import Listing, Portrait, Setup, with_defaults
 from rulemine.spec.model import Spec
@@ -57,7 +58,7 @@ class Conditions:
             picture(data, view, listing),
             measured=columns.measured(data.body, view),
             appended=columns.appended(data.body, view, listing.score),
-            notes=small_changes(view, int(listing.listed.sum())),
+            notes=[*small_changes(view, int(listing.listed.sum())), *one_sided(outcome)],
         )
 
     def recipe(self, stored: Content) -> ConditionsRecipe:

@@ -117,7 +117,7 @@ def _with_interaction(design: Design, sheet: Sheet, name: str, samples: tuple[st
     response = design.tested - (1 / design.compared if design.conditions else 0)
     response = response * design.in_question[:, None]
     pairs = [(comparison, level) for comparison in design.comparisons for level in levels[1:]]
-    between = " and ".join(levels) if len(levels) == 2 else f"its {len(levels)} levels"
+    where = f"at {name} {levels[1]} than at {levels[0]}" if len(levels) == 2 else f"from one {name} to another"
     return replace(
         design,
         question="interaction",
@@ -125,7 +125,7 @@ def _with_interaction(design: Design, sheet: Sheet, name: str, samples: tuple[st
         tested=_products(response, later - 1 / len(levels)),
         covariates=np.hstack([design.tested, later, design.covariates, _products(design.covariates, later)]),
         strata=design.strata * len(levels) + codes,
-        subject=f"in how the change {design.subject} depends on {name} ({between})",
+        subject=f"{design.subject} differently {where}",
     )
 
 

@@ -5,7 +5,7 @@ microarray experiments".
 """
 
 import numpy as np
-from scipy.special import digamma, polygamma
+from scipy.special import digamma, polygamma, stdtr
 
 from rulemine.compiled import kernel
 from rulemine.kinds.conditions.changes import changes
@@ -87,3 +87,11 @@ def typical_df(view: Prepared) -> float:
     df = view.shared(changes).df
     own = np.median(df[df > 0]) if df.any() else 0
     return float(view.shared(noise_prior)["df"] + own)
+
+
+def clearest_changes(view: Prepared) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's change in its clearest comparison, and the p-value of that moderated t."""
+    prior = view.shared(noise_prior)
+    change, error = view.shared(moderated_changes, prior)
+    clearest = np.argmax(np.nan_to_num(np.abs(change / error), nan=-1), axis=0), np.arange(view.size)
+    return change[clearest], 2 * stdtr(prior["df"] + view.shared(changes).df, -np.abs(change / error)[clearest])

@@ -1,26 +1,22 @@
-"""A small picture of an experiment for the report, and a word on the changes that were too small to list."""
+"""A small picture of an experiment for the report."""
 
 from collections import Counter
 
 import numpy as np
-from scipy.special import stdtr
 
 from rulemine.data.dataset import Dataset
 from rulemine.io.names import natural
 from rulemine.kinds.conditions.changes import changes
 from rulemine.kinds.conditions.measurements import Measurements
-from rulemine.kinds.conditions.noise import moderated_changes, noise_prior
+from rulemine.kinds.conditions.noise import clearest_changes
 from rulemine.kinds.conditions.picture import Changes, Condition, ConditionsPicture, Factor, Question, Volcano
 from rulemine.kinds.conditions.view import ConditionsView
 from rulemine.kinds.contract import Listing
 from rulemine.kinds.picture import MAP_ROWS, MOST_ROWS, portrayed, principal_map, some
-from rulemine.notes import Note
 
 _SAMPLES = 120  # the most that a heat map can show across a page
 _POINTS = 1_500  # of the volcano plot, on the list and off it each; more would only cover each other
 _LEVELS = 12  # of a column of the design; more would not fit a line
-_USUAL_FDR = 0.1  # of the t tests that a reader will compare the list with
-_FEWEST_SMALL = 10  # changes; fewer are not worth a warning, and may be those tests' own flukes
 
 
 @np.errstate(all="ignore")
@@ -49,34 +45,8 @@ def picture(data: Dataset[Measurements], view: ConditionsView, listing: Listing)
     )
 
 
-def small_changes(view: ConditionsView, listed: int) -> list[Note]:
-    """A warning where `design.min_change` decided the result: it kept more rows off the list than are on it."""
-    fit = view.shared(changes)
-    p_values = np.minimum(_clearest(view)[1] * len(fit.change), 1)
-    ordered = np.sort(p_values[np.isfinite(p_values)])
-    # The step-up procedure of Benjamini and Hochberg, "Controlling the false discovery rate".
-    cut = ordered[ordered <= _USUAL_FDR * np.arange(1, len(ordered) + 1) / max(len(ordered), 1)].max(initial=-1)
-    small = int(np.sum((p_values <= cut) & (np.fmax.reduce(np.abs(fit.change)) < view.design.least_change)))
-    if small < max(listed + 1, _FEWEST_SMALL):
-        return []
-    plain = (
-        f"{small:,} rows pass a t test, but change by less than {2**view.design.least_change:.3g}-fold and so were not "
-        "counted."
-    )
-    advice = "If such changes matter, or if the values are not on a log2 scale, set design.min_change = 1."
-    return [Note("min_change", f"{plain} {advice}", plain=plain)]
-
-
-def _clearest(view: ConditionsView) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's change in its clearest comparison, and the p-value of that moderated t."""
-    prior = view.shared(noise_prior)
-    change, error = view.shared(moderated_changes, prior)
-    clearest = np.argmax(np.nan_to_num(np.abs(change / error), nan=-1), axis=0), np.arange(view.size)
-    return change[clearest], 2 * stdtr(prior["df"] + view.shared(changes).df, -np.abs(change / error)[clearest])
-
-
 def _volcano(view: ConditionsView, listing: Listing) -> Volcano:
-    change, p_values = _clearest(view)
+    change, p_values = clearest_changes(view)
     ranked = listing.order[np.isfinite(p_values[listing.order])]
     parts = []
     for rows in (ranked[listing.listed[ranked]], ranked[~listing.listed[ranked]]):

@@ -1,5 +1,6 @@
 """Pictures of raw measurements under conditions."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -10,24 +11,27 @@ from rulemine.report.figures.canvas import dots, finish, label, legend, map_axes
 from rulemine.report.kinds.conditions import ConditionsWords
 from rulemine.report.pieces import Figure
 
-_TOP = 10
+_TOP = 10  # rows of dots fit beside the text of page 1
 _COLOURED = 3  # the most conditions that can share a row of dots
 _NAMED = 12  # the most conditions that are named along an axis or in a legend
 _SLANTED: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
-_UNITS = {"log": "Value in the data file", "counts": "Count", "intensity": "Intensity"}
+_UNITS = {"log": "Value in the data file", "counts": "Count + 1 (log scale)", "intensity": "Intensity (log scale)"}
 
 
 def top_values(words: ConditionsWords, names: list[str]) -> Figure:
     values, labels = np.array(words.picture.values[:_TOP], float), np.array(words.picture.labels)
     scale = words.result.spec.data.values
-    unit = _UNITS[scale] + " + 1" * (scale == "counts") + " (log scale)" * (scale != "log")
-    values = values + (scale == "counts")
+    unit = _UNITS[scale]
+    if scale == "counts":
+        values += 1
     if len(words.conditions) <= _COLOURED:
         axes, which = _rows_of_dots(words, names[:_TOP], values, labels, unit), "x"
         caption = "Each dot is one sample. The further apart the colours in a row, the clearer the difference."
     else:
         axes, which = _lines(words, values, labels, unit), "y"
         caption = f"Each line joins one {words.one}’s means, and each dot is a sample. A flat line is no change."
+    if words.question.factors:
+        caption += " The dots are raw, so they also differ for the reasons that the design allows for."
     if scale != "log" and (values > 0).any():
         canvas.log_axis(axes, which, values[values > 0].min(), np.nanmax(values))
     return finish(axes, f"The top {words.count(len(values))}, as measured", caption + _picked(words) + _sampled(words))
@@ -55,7 +59,7 @@ def _lines(words: ConditionsWords, values: np.ndarray, labels: np.ndarray, unit:
         means = np.nan_to_num(values) @ member.T / (np.isfinite(values) @ member.T.astype(float))
     axes.plot(means.T, color=canvas.BLUE, linewidth=0.8, alpha=0.6)
     dots(axes, np.tile(labels, len(values)), values.ravel(), canvas.BLUE, 2.2, alpha=0.6)
-    named = range(0, len(words.conditions), -(-len(words.conditions) // _NAMED))
+    named = range(0, len(words.conditions), ceil(len(words.conditions) / _NAMED))
     axes.set_xticks(named, [label(words.conditions[i], 11) for i in named], **_SLANTED)
     axes.grid(axis="y")
     return axes
@@ -64,7 +68,7 @@ def _lines(words: ConditionsWords, values: np.ndarray, labels: np.ndarray, unit:
 def heat_map(words: ConditionsWords, names: list[str]) -> Figure:
     values, labels = np.array(words.picture.heat, float), np.array(words.picture.labels)
     names, present = [label(name, 34) for name in names], np.unique(labels)
-    named = present[:: -(-len(present) // _NAMED)]
+    named = present[:: ceil(len(present) / _NAMED)]
     slanted = len(named) > 4
     bottom = 0.7 if slanted else 0.4
     size = (canvas.FULL, bottom + 0.06 + 0.118 * max(len(names), 16))
@@ -77,10 +81,11 @@ def heat_map(words: ConditionsWords, names: list[str]) -> Figure:
     conditions = [label(words.conditions[place], 12 if slanted else 18) for place in named]
     axes.set_xticks(centres, conditions, **(_SLANTED if slanted else {}))
     axes.vlines(np.flatnonzero(np.diff(labels)) + 1, 0, len(names), color=canvas.INK, linewidth=0.7)
+    gaps = ", and grey is a gap" if np.isnan(values).any() else ""
     caption = (
-        f"Each horizontal band is one {words.one} and each column one sample, after preparation. Orange is above that "
-        f"{words.one}’s own mean, blue is below it{', and grey is a gap' * bool(np.isnan(values).any())}. "
-        "A difference between conditions shows as a change of colour at a vertical line."
+        f"Each horizontal band is one {words.one} and each column one sample, after preparation. "
+        f"{canvas.HIGH_NAME.capitalize()} is above that {words.one}’s own mean, {canvas.LOW_NAME} is below it{gaps}. "
+        "A difference between the groups of samples shows as a change of colour at a vertical line."
     )
     return finish(
         axes, f"The top {words.count(len(names))}, sample by sample", caption + _picked(words) + _sampled(words)
@@ -100,9 +105,8 @@ def sample_map(words: ConditionsWords) -> Figure | None:
         beside = {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "ncols": 1}
         legend(axes, handles, words.conditions, **(beside if count > 4 else {}))
     axes.margins(0.1)
-    far = int(
-        np.argmax([np.hypot(*(v[i] - np.median(v[labels == own]) for v in (x, y))) for i, own in enumerate(labels)])
-    )
+    centres = np.array([np.median([x[labels == own], y[labels == own]], axis=1) for own in labels])
+    far = int(np.argmax(np.hypot(x - centres[:, 0], y - centres[:, 1])))
     side = "right" if x[far] > (x.min() + x.max()) / 2 else "left"
     name = label(words.picture.samples[far], 20)
     axes.annotate(name, (x[far], y[far]), (0, 4), textcoords="offset points", ha=side, fontsize=6.5)

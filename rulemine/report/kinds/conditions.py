@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from rulemine.kinds.conditions.picture import ConditionsPicture
+from rulemine.kinds.conditions.picture import ConditionsPicture, Question
 from rulemine.limits import NOTICEABLE_WIDENING
-from rulemine.report.pieces import Block, Column, Figures, Nothing, Table
-from rulemine.report.wording import counted, fold, joined, number
+from rulemine.report.kinds.design import design_table, named, question_of, samples_in_words
+from rulemine.report.pieces import Block, Column, Figures, Nothing
+from rulemine.report.wording import counted, fold, number
 from rulemine.report.words import Words
-from rulemine.rules.predicate import Predicate
+from rulemine.rules.predicate import Predicate, number_text
 
-_NAMED = 3  # conditions fit in one sentence
 _TOP_MEANS, _MEANS = 5, 12  # columns of means fit across page 1, and across the table of objects
 
 
@@ -23,38 +23,39 @@ class ConditionsWords(Words):
         return [condition.name for condition in self.picture.conditions]
 
     @property
+    def question(self) -> Question:
+        return question_of(self.picture)
+
+    @property
     def between(self) -> str:
-        return joined(self.conditions) if len(self.conditions) <= _NAMED else f"the {len(self.conditions)} conditions"
+        return named(self.conditions[: self.question.compared])
 
     def found(self, size: int) -> str:
-        return f"{'stands' if size == 1 else 'stand'} out as different between {self.between}"
+        how = "different" if self.question.kind == "groups" else "changing"
+        return f"{'stands' if size == 1 else 'stand'} out as {how} {self._subject}"
 
     def nothing(self) -> Nothing:
-        opening = f"Among {self.count(self.summary.objects)}, no difference between {self.between} stands out from"
+        what = "difference" if self.question.kind == "groups" else "change"
+        opening = f"Among {self.count(self.summary.objects)}, no {what} {self._subject}"
         if self.summary.null.widening > NOTICEABLE_WIDENING:
             return Nothing(
                 "nothing beyond the background",
-                f"{opening} the variation that affects them all.",
+                f"{opening} stands out from the variation that affects them all.",
                 "That variation may be a batch effect or many small real changes, so ranking.csv is at most a hint.",
             )
-        return super().nothing()._replace(headline=f"{opening} chance.")
+        size = f" of {self._least} or more" if self._least else ""
+        return super().nothing()._replace(headline=f"{opening}{size} stands out from chance.")
 
     def compared(self) -> str:
-        groups = self.picture.conditions
-        sizes = [group.samples for group in groups]
-        each = joined([f"{group.samples} of {group.name}" for group in groups])
-        if len(groups) > _NAMED:
-            span = str(sizes[0]) if len(set(sizes)) == 1 else f"{min(sizes)} to {max(sizes)}"
-            each = f"{span} in each of {len(groups)} conditions"
-        if self.picture.blocks:
-            each += f", in {counted(self.picture.blocks, 'block')} (pairs or batches)"
-        objects = self.count(self.summary.objects)
-        return f"{objects} in {sum(sizes):,} samples: {each}. Changes are relative to {self.conditions[0]}."
+        return f"{self.count(self.summary.objects)} in {samples_in_words(self.picture)}"
 
     def chance(self) -> str:
+        text = super().chance()
         if self.summary.null.widening > 1:
-            return f"{super().chance()}, allowing for the variation that affects all {self.many}"
-        return super().chance()
+            text += f", allowing for the variation that affects all {self.many}"
+        if self._least:
+            text += f"; a real change below {self._least} counts as chance too"
+        return text
 
     def measures(self) -> tuple[str, str]:
         return "of the list is probably real", "of the detectable differences are on the list"
@@ -76,14 +77,19 @@ class ConditionsWords(Words):
     def advice(self) -> list[str]:
         if self.rule and not self.of_ranking:
             return ["More samples per condition usually help."]
-        return [
+        tips = [
             "Check the sample map under “The data” for a mislabelled or outlying sample.",
-            "If samples were paired or handled in batches, declare these as blocks.",
+            "Give pairs as design.block, and batches or other known differences as design.adjust.",
             "Add samples: small differences need more of them to show.",
         ]
+        if self._least:
+            tips.append(f"If changes below {self._least} matter, set design.min_change = 1.")
+        return tips
 
     def test(self, predicate: Predicate) -> str:
         text = super().test(predicate)
+        if predicate.source == "scorer:moderated_t":
+            text += f" (t at least {number_text(predicate.value)})"
         if predicate.source.startswith("column:") and predicate.op in (">=", "<="):
             rising = predicate.op == ">="
             if size := fold(predicate.value if rising else -predicate.value):
@@ -91,16 +97,17 @@ class ConditionsWords(Words):
         return text
 
     def quantity(self, predicate: Predicate) -> str:
-        return f"the log2 change from {self.conditions[0]} to {predicate.name.partition(':')[2] or self.conditions[1]}"
+        return f"the log2 change {self._comparison(predicate.name.partition(':')[2] or self.question.comparisons[0])}"
 
     def remark(self, line: int) -> str:
-        changes, (_, other, *more) = self.picture.changes[line], self.conditions
-        sentences = [] if more else [f"Higher in {other}: {changes.up:,}; lower: {changes.down:,}."]
+        changes, several = self.picture.changes[line], len(self.question.comparisons) > 1
+        rising, falling = self._directions
+        sentences = [] if several else [f"{rising}: {changes.up:,}. {falling}: {changes.down:,}."]
         if changes.unmeasured:
             sentences.append(f"With values in one condition only: {changes.unmeasured:,}.")
         if least := fold(changes.least or 0):
             typical = fold(changes.typical or 0)
-            where = " from their lowest condition to their highest" if more else ""
+            where = " from their lowest to their highest" if several else ""
             half = f", and half of them at least {typical}" if typical not in ("", least) else ""
             sentences.append(f"{'The others' if changes.unmeasured else 'All'} change at least {least}{where}{half}.")
         return " ".join(sentences)
@@ -108,48 +115,71 @@ class ConditionsWords(Words):
     def companion(self) -> Column | None:
         if "log2_change" not in self.result.ranking:
             return None
-        changes = self.result.ranking["log2_change"]
-        return Column(f"log2 change to {self.conditions[1]}", changes, source="column:log2_change")
+        title = f"log2 change to {self.conditions[1]}" if self.question.kind == "groups" else "log2 change"
+        return Column(title, self.result.ranking["log2_change"], source="column:log2_change")
 
     def measured(self, row: pd.Series) -> list[str]:
-        lines = []
-        for place, condition in enumerate(self.picture.conditions):
-            name = condition.name
-            text = f"{name}: mean {number(row[f'mean:{name}'])}, with a value in {row[f'present:{name}']} of "
-            text += counted(condition.samples, "sample")
+        lines = [
+            f"{group.name}: mean {number(row[f'mean:{group.name}'])}, with a value in {row[f'present:{group.name}']} "
+            f"of {counted(group.samples, 'sample')}"
+            for group in self.picture.conditions
+            if self.question.slope is None
+        ]
+        for name in self.question.comparisons:
             change = row.get(f"log2_change:{name}", row.get("log2_change", np.nan))
-            if place and not pd.isna(change):
-                text += f"; log2 change from {self.conditions[0]} {change:+.3g}"
+            if not pd.isna(change):
+                text = f"log2 change {self._comparison(name)}: {change:+.3g}"
                 if size := fold(abs(change)):
                     text += f" ({size} {'up' if change > 0 else 'down'})"
-            lines.append(text)
+                lines.append(text)
         return lines
 
     def top_columns(self, rows: pd.DataFrame) -> list[Column]:
         return [*self._means(rows, _TOP_MEANS), *self._change(rows)]
 
     def columns(self, rows: pd.DataFrame) -> list[Column]:
-        return [*self._direction(rows), *self._change(rows), *self._means(rows, _MEANS)]
+        return [*self._direction(rows), *self._change(rows), *self._q_value(rows), *self._means(rows, _MEANS)]
 
     def figures(self, names: list[str]) -> Figures:
-        from rulemine.report.figures import measurements
+        from rulemine.report.figures import measurements, volcano
 
         first, heat = measurements.top_values(self, names), measurements.heat_map(self, names)
-        return Figures(first, [heat], measurements.sample_map(self))
+        return Figures(first, list(filter(None, [volcano.volcano(self), heat])), measurements.sample_map(self))
 
     def about_data(self) -> list[Block]:
-        groups = self.picture.conditions
-        samples, gaps = pd.Series([group.samples for group in groups]), pd.Series([group.gaps for group in groups])
-        columns = [
-            Column("Condition", pd.Series(self.conditions), "text"),
-            Column("Samples", samples),
-            Column("Empty cells", gaps),
-            Column("Share empty", gaps / samples / self.summary.objects, "share"),
-        ]
-        return [Table(columns)]
+        return [design_table(self.picture, self.summary.objects)]
+
+    @property
+    def _subject(self) -> str:
+        """Completes "changes ..."."""
+        return f"between {self.between}" if self.question.kind == "groups" else self.question.subject
+
+    @property
+    def _least(self) -> str:
+        """The least change of interest; empty where any change is."""
+        return f"{self.question.min_change:g}-fold" if self.question.min_change > 1 else ""
+
+    @property
+    def _directions(self) -> tuple[str, str]:
+        """What a positive change means, and a negative one."""
+        if self.question.kind == "groups":
+            return f"Higher in {self.conditions[1]}", f"Lower in {self.conditions[1]}"
+        if self.question.kind == "slope":
+            return f"Rising with {self.question.slope}", f"Falling with {self.question.slope}"
+        return f"Shifted up in {self.question.comparisons[0]}", f"Shifted down in {self.question.comparisons[0]}"
+
+    def _comparison(self, name: str) -> str:
+        """Completes "the change ..."."""
+        if self.question.kind == "groups":
+            return f"from {self.conditions[0]} to {name}"
+        if self.question.kind == "slope":
+            return f"from the lowest {name} to the highest"
+        return f"in the response of {name}, against the first level"
 
     def _means(self, rows: pd.DataFrame, room: int) -> list[Column]:
         """Of as many conditions as there is room for, from the first to the last."""
+        if self.question.slope is not None:
+            return []
         places = np.unique(np.linspace(0, len(self.conditions) - 1, room).round().astype(int))
         names = [self.conditions[place] for place in places]
         return [Column(f"Mean {name}", rows[f"mean:{name}"]) for name in names]
@@ -157,11 +187,19 @@ class ConditionsWords(Words):
     def _change(self, rows: pd.DataFrame) -> list[Column]:
         if "log2_change" not in rows:
             return []
-        meaning = "is measured after preparation: 1 is a doubling and −1 a halving. Means are of the file’s own values."
+        meaning = "is measured after preparation: 1 is a doubling and −1 a halving. Any means are in the file’s units."
         return [Column("log2 change", rows["log2_change"], source="column:log2_change", meaning=meaning)]
 
     def _direction(self, rows: pd.DataFrame) -> list[Column]:
         if "log2_change" not in rows:
             return []
-        higher = np.sign(rows["log2_change"]).map({1: self.conditions[1], -1: self.conditions[0]})
-        return [Column("Higher in", higher, "text", choice=True)]
+        signs = np.sign(rows["log2_change"])
+        if self.question.kind != "groups":
+            return [Column("Direction", signs.map({1: "up", -1: "down"}), "text", choice=True)]
+        return [Column("Higher in", signs.map({1: self.conditions[1], -1: self.conditions[0]}), "text", choice=True)]
+
+    def _q_value(self, rows: pd.DataFrame) -> list[Column]:
+        if "p_value" not in rows or self.picture.question is None:
+            return []
+        meaning = f"is the share of false {self.many} to expect in a list that ends at this rank."
+        return [Column("q-value", rows["q_value"], meaning=meaning)]

@@ -1,7 +1,5 @@
 """The families for objects measured under conditions, and their default pool."""
 
-from typing import Any
-
 import numpy as np
 
 from rulemine.kinds.conditions.families.empirical_bayes import EmpiricalBayes
@@ -10,6 +8,7 @@ from rulemine.kinds.conditions.families.means import Anova, MeanDiff, ModeratedS
 from rulemine.kinds.conditions.families.ranks import MedianDiff, RankProduct, Wilcoxon
 from rulemine.kinds.conditions.families.relief import Relief
 from rulemine.kinds.conditions.prepared import Prepared
+from rulemine.pool.expand import Block
 
 FAMILIES = (
     EmpiricalBayes,
@@ -27,13 +26,13 @@ FAMILIES = (
 )
 
 
-def default_pool(view: Prepared) -> list[dict[str, Any]]:
+def default_pool(view: Prepared) -> list[Block]:
     """Two-sided scorers that weigh a change's size as well as its evidence; and each of the two alone, for the rule.
 
     Scorers of evidence alone find the most rows beyond chance, so they would lead, and put first the steadiest rows
     rather than those that other samples confirm.
     """
-    pool: list[dict[str, Any]] = [
+    pool: list[Block] = [
         {"family": "moderated_sam", "excess": [False, True] if view.design.least_change else False},
         {"family": "empirical_bayes", "symmetric": True},
         {"family": "moderated_t", "rule_only": True},

@@ -36,7 +36,9 @@ class Comparison(Family):
     def describe(self, view: Prepared) -> str:
         design = view.design
         verb = {"up": "rise", "down": "fall", "both": "change"}[self.settings["direction"]]
-        if design.question != "groups":
+        if design.question == "interaction":
+            return f"{verb} {design.subject}, and {self.manner}{self.measure}"
+        if design.question == "slope":
             return f"{verb} {self.manner} {design.subject}{self.measure}"
         other = design.conditions[1] if design.compared == 2 else "another condition"
         return f"{verb} {self.manner} from {design.conditions[0]} to {other}{self.measure}"
