@@ -135,14 +135,18 @@ def test_a_misused_command_shows_its_usage(cli, line):
 
 
 def test_running_out_of_memory_is_one_message(cli, here, monkeypatch):
-    monkeypatch.setattr("rulemine.commands.check.read_job", lambda spec: bytearray(2**60))
+    monkeypatch.setattr("rulemine.commands.run.read_job", lambda spec: bytearray(2**60))
     assert "Out of memory" in cli("run", "spec.toml", "--out", "out").error
 
 
 @pytest.mark.parametrize("spec", SPECS, ids=lambda path: path.stem)
 def test_every_bundled_spec_runs_and_gives_a_rule(cli, tmp_path, spec):
     assert "Rule: " in cli("run", spec, "--out", tmp_path, "--format", "none").text
-    ranking, data = pd.read_csv(tmp_path / "ranking.csv"), spec.parent / tomllib.loads(spec.read_text())["data"]["path"]
+    ranking = pd.read_csv(tmp_path / "ranking.csv")
+    if path := tomllib.loads(spec.read_text())["data"].get("path"):
+        data = spec.parent / path
+    else:  # a rule from several files takes one table, with a column for each
+        data = ranking.filter(regex="^id$|^column:").rename(columns=lambda name: name.removeprefix("column:"))
     assert planted.members(rulemine.Rule.load(tmp_path).apply(data)) == planted.members(ranking)
 
 

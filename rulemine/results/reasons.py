@@ -112,7 +112,7 @@ def _cell(value: float, levels: Sequence[str]) -> str:
 
 def _short(value: float) -> str:
     """Four digits, but all of an amount of money."""
-    return number_text(round(value, 2) if abs(value) >= 100 else float(f"{value:.4g}"))
+    return number_text(round(float(value), 2) if abs(value) >= 100 else float(f"{value:.4g}"))
 
 
 def _beside(value: float, cut: float) -> str:
