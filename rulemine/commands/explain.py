@@ -117,6 +117,6 @@ def _trust(words: Words, row: pd.Series) -> list[str]:
         lines.append(f"Confidence: an estimated {share} of {words.many} like it are not explained by chance.")
     if not pd.isna(row["stability"]):
         lines.append(f"Stability: it is in the rule in {percent(row['stability'])} of the redraws of the samples.")
-    if words.of_ranking:
+    if words.only_describes:
         lines.append("The rule only describes the top of the ranking; it is not shown to beat chance.")
     return lines

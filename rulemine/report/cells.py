@@ -16,7 +16,7 @@ _MOST_DECIMALS = 5  # beyond them the zeros must be counted, and an exponent rea
 _LARGEST = 1e12  # the same for large numbers
 _USUAL, _UNBROKEN = 0.9, 16  # this share of a column's texts gets room, and any as short as a usual id or date
 _NARROWEST = 8  # characters to which a column may be squeezed
-_WIDEST = 26  # characters of a column, where a table is split over several pages' widths; longer text wraps
+_WIDEST = 20  # characters of a column, where a table is split over several pages' widths; longer text wraps
 
 
 class Style(TypedDict):

@@ -44,12 +44,19 @@ def lines(words: Words) -> list[Line]:
                 size=counts.size,
                 only=counts.only,
                 tests=[_test(words, p, int(mask.sum())) for p, mask in zip(term, left, strict=True)],
-                changes=words.remark(place),
+                changes=f"{words.remark(place)} {_verdicts(words, place)}".strip(),
                 figure=cuts.line_plot(words, place, left[-1]) if place < _PLOTS else None,
                 examples=[clipped(name, _LONGEST_EXAMPLE) for name in examples],
             )
         )
     return shown
+
+
+def _verdicts(words: Words, place: int) -> str:
+    review = words.details.review
+    if not review or not review.lines or not (tally := review.lines[place]).reviewed:
+        return ""
+    return f"Reviewers confirmed {tally.confirmed:,} of the {tally.reviewed:,} that they have seen."
 
 
 def _test(words: Words, predicate: Predicate, left: int) -> Test:

@@ -114,7 +114,9 @@ def figures(words: Words) -> str:
         f"{name} {reached(words, name)} ({_range(figure)})".removesuffix(" ()")
         for name, figure in estimates(words).items()
     )
-    if words.of_ranking and words.details.finding:
+    if words.rule and words.of_ranking and words.details.finding:
+        if not words.shows_shares:
+            return f"Nothing says how many are real cases. {_counts(words, words.rule, words.details.finding)[0]}"
         return f"Against the top {words.count(words.details.finding.sought)} of the ranking: {both}."
     if words.basis == "labels":
         return f"Estimated from the reviews: {both}; the range is a 90% interval."

@@ -12,6 +12,7 @@ from rulemine.report.words import Words
 from rulemine.rules.nearest import nearest_lines, places
 from rulemine.rules.predicate import Predicate, number_text
 
+_LONGEST = 600  # characters of the run's own sentence; a longer one quotes very long names, which ours shortens
 _LONGEST_VALUE = 40  # characters of a category; its own column has it whole
 _NEAR_CUT = 1e-3  # four digits could round a value that is this close, relatively, to the other side
 
@@ -31,7 +32,7 @@ def reasons(words: Words, positions: np.ndarray) -> list[Why]:
     ranking, own = words.result.ranking, words.own_column("reason")
     stored = [""] * len(positions) if own is None else own.iloc[positions].fillna("").tolist()
     if not words.terms:
-        return [_whole(text) for text in stored]
+        return [_whole(clipped(text, _LONGEST)) for text in stored]
     columns = {p.source: ranking[p.source].to_numpy() for term in words.terms for p in term}
     nearest = nearest_lines(words.terms, columns)[positions]
 
@@ -46,7 +47,7 @@ def reasons(words: Words, positions: np.ndarray) -> list[Why]:
         values = zip(*(own_values(p, columns[p.source], positions[rows]) for p in term), strict=True)
         for row, holding, texts in zip(rows.tolist(), holds, values, strict=True):
             made[row] = Why(pieces(line, holding), [texts[test] for test in _telling(holding)])
-    return [_whole(text) if text else made[row] for row, text in enumerate(stored)]
+    return [_whole(text) if 0 < len(text) <= _LONGEST else made[row] for row, text in enumerate(stored)]
 
 
 def own_values(predicate: Predicate, column: np.ndarray, positions: np.ndarray) -> list[str]:

@@ -40,6 +40,8 @@ def test_the_runs_own_reason_is_shown_but_not_an_annotation_of_that_name():
     spec = record.spec.model_copy(update={"data": record.spec.data.model_copy(update={"annotations": ["reason"]})})
     older = replace(record, spec=spec, ranking=record.ranking.assign(reason="the user's"))
     assert str(reasons(words_for(older), np.array([0]))[0]).startswith("Meets line")
+    endless = replace(record, ranking=record.ranking.assign(reason="name " * 400))
+    assert str(reasons(words_for(endless), np.array([0]))[0]).startswith("Meets line")
 
 
 @pytest.mark.parametrize(
