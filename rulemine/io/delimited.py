@@ -28,7 +28,7 @@ _GAPS = sorted(cells.GAPS | cells.NUMERIC_GAPS - {"."})
 _CELLS_TO_JUDGE = 25  # of each column; a wrong guess costs only a second parse
 # Before 3.1 pandas rounds the last digit of some numbers unless told not to; since then it deprecates the telling.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
-_EXACT: dict[str, Any] = {} if _PANDAS >= (3, 1) else {"float_precision": "round_trip"}
+EXACT_FLOATS: dict[str, Any] = {} if _PANDAS >= (3, 1) else {"float_precision": "round_trip"}
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class _Body:
                 keep_default_na=False,
                 na_values={f"c{i}": _GAPS for i in numeric},
                 decimal=decimal or ".",
-                **_EXACT,
+                **EXACT_FLOATS,
             )
         parsed = {i: frame[f"c{i}"].to_numpy(dtype=object, na_value="") for i in text}
         if CARRIAGE_RETURN.encode() in self.content:
