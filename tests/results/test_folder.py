@@ -65,7 +65,7 @@ def test_a_new_run_leaves_no_stale_file_and_touches_no_other(old, run):
     (old / "plots").mkdir()
     assert "no_signal" in run(old).text
     ours = ["details.json", "ranking.csv", "result.json", "rule.json", "scorers.csv", "spec.resolved.toml"]
-    assert names(old) == sorted([*ours, "notes.txt", "plots"])
+    assert names(old) == sorted([*ours, "queue.csv", "ranker.json", "notes.txt", "plots"])
     assert (old / "notes.txt").read_text() == "earlier"
 
 
