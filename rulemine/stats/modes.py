@@ -14,7 +14,7 @@ _SHRINK = 64  # values are divided by this, so that no window overflows
 
 
 @np.errstate(over="ignore")  # an infinite density or width compares as it should
-def upper_mode(values: np.ndarray, level: float) -> np.ndarray:
+def upper_mode(values: np.ndarray, level: float, deepest_shoulder: float = _DEEPEST_SHOULDER) -> np.ndarray:
     """The positions of the values in a mode above the main one, if one is significant at this level.
 
     Past a single peak density only falls, so a window that is denser than one before it shows a second mode.
@@ -42,7 +42,7 @@ def upper_mode(values: np.ndarray, level: float) -> np.ndarray:
     shoulder = in_valley / in_peak * (peak_width / valley_width)
     # In a skewed column a third of the values can lie before the main peak, but they are sparser than the valley.
     past_peak = (before > len(x) / 3) & (in_valley / valley_width * _quartile_range(x, before) <= before / 2)
-    separate = (shoulder <= _DEEPEST_SHOULDER) & past_peak
+    separate = (shoulder <= deepest_shoulder) & past_peak
     p_values = np.where(separate, bdtr(in_valley, in_valley + in_peak, valley_width / (valley_width + peak_width)), 1)
     best = np.lexsort((-in_peak, p_values))[0]
     if not p_values[best] < level:

@@ -11,6 +11,7 @@ from rulemine.stats.modes import upper_mode
 _MOST_OBJECTS = 50_000  # that the top's share is judged on; more would not move it
 _FARTHEST = 8.0  # mean deviations; a few wild rows would otherwise make a top of their own
 _MODE_LEVEL = 1e-3  # this low because the many windows that are tried are not counted apart
+_SHOULDER = 2 / 3  # of a mode's density, that its valley may have: blending scorers blurs a valley more than a column's
 # The end of a mode is sought among this many times its rows. The test for modes may have seen only a third of it, and
 # the split needs as many rows again on the other side.
 _MODE_REACH = 6
@@ -61,7 +62,7 @@ def mode_size(strange: np.ndarray) -> int:
     A split of all objects passes over a small mode, which the skew of the others outweighs. So only the objects near
     the mode are split.
     """
-    core = len(upper_mode(_unrounded(strange), _MODE_LEVEL))
+    core = len(upper_mode(_unrounded(strange), _MODE_LEVEL, _SHOULDER))
     return best_split(np.sort(strange)[-_MODE_REACH * core :]) if core else 0
 
 
@@ -73,9 +74,16 @@ def top_rows(combined: np.ndarray, count: int) -> np.ndarray:
 
 
 def strangeness(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The weighted median of the standardised `scores[scorer, object]`. Unlike ranks, it keeps a break in them."""
-    standardised = [_standardised(row.astype(float)) for row in scores]
-    return np.quantile(standardised, 0.5, axis=0, weights=weights, method="inverted_cdf")
+    """The weighted mean of the middle half of each object's standardised `scores[scorer, object]`.
+
+    Unlike ranks, it keeps a break in the scores. A mean would follow one wild scorer, and a median would hop from
+    scorer to scorer with the slightest change in the weights.
+    """
+    standardised = np.array([_standardised(row.astype(float)) for row in scores])
+    order = np.argsort(standardised, axis=0)
+    reached = np.cumsum(weights[order], axis=0) / weights.sum()
+    in_middle = np.diff(reached.clip(0.25, 0.75), axis=0, prepend=0.25)
+    return np.average(np.take_along_axis(standardised, order, axis=0), axis=0, weights=in_middle)
 
 
 def _unrounded(values: np.ndarray) -> np.ndarray:
