@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from rulemine.io.delimited import EXACT_FLOATS
+
 _FORMULA = r"'*(?![-+]?\d*\.?\d*$)\s*[-=+@\t\r]"
 _GUARDED = re.compile(f"'(?={_FORMULA})")
 _UNGUARDED = re.compile(_FORMULA)
@@ -55,9 +57,9 @@ def _text_cell(text: str) -> str:
 def read_csv(path: Path, text_columns: Collection[str]) -> pd.DataFrame:
     """A file from `write_csv`. An empty cell is a gap, except in `id` and `terms`."""
     text = {_guard(name): str for name in text_columns}
-    frame = pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""])
+    frame = pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""], **EXACT_FLOATS)
     frame = frame.rename(columns=unguard).fillna({"id": "", "terms": ""})
     for name in frame.columns.intersection(list(text_columns)):
-        guarded = frame[name].str.startswith("'")
+        guarded = frame[name].str.startswith("'", na=False)
         frame.loc[guarded, name] = frame.loc[guarded, name].map(unguard)
     return frame

@@ -59,7 +59,7 @@ def test_a_column_with_few_values_can_be_rehearsed(clock):
 @pytest.mark.parametrize(
     ("name", "shown"),
     [
-        ("genes", ["400 objects", "a_01, a_02", "relief(distance=2, neighbors=3)"]),
+        ("genes", ["400 objects", "a_01, a_02", "moderated_t"]),
         ("claims", ["column size: ordered ('S', 'M', 'L')", "Pool of 4 scorers", "dropped"]),
     ],
 )

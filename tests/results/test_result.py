@@ -19,7 +19,9 @@ def test_the_predicates_of_the_summary_select_exactly_the_rule_from_the_ranking(
     rule = json.loads((tmp_path / "result.json").read_text())["rule"]
     ranking = pd.read_csv(tmp_path / "ranking.csv")
 
-    def holds(source, op, value, top):
+    def holds(source, op, value, top, tests=()):
+        if tests:
+            assert np.sum([holds(**test) for test in tests], 0).tolist() == ranking[source].tolist()
         column = ranking[source].astype(str) if op == "in" else ranking[source]
         met = column.isna() if op == "missing" else {">=": column.ge, "<=": column.le, "in": column.isin}[op](value)
         assert met.sum() == top
@@ -79,9 +81,8 @@ def test_the_resolved_spec_reruns_to_the_same_files_after_a_move(tmp_path, name)
 def test_a_newer_format_is_refused(tmp_path, file):
     result_of("scores").save(tmp_path)
     content = json.loads((tmp_path / file).read_text())
-    assert content["format"] == 1
-    (tmp_path / file).write_text(json.dumps(content | {"format": 2}))
-    with pytest.raises(RulemineError, match=f"{file} has format 2, from a newer rulemine"):
+    (tmp_path / file).write_text(json.dumps(content | {"format": 3}))
+    with pytest.raises(RulemineError, match=f"{file} has format 3, from a newer rulemine"):
         Result.load(tmp_path)
 
 
