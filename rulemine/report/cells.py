@@ -113,4 +113,4 @@ def _widths(columns: Sequence[Column], needed: np.ndarray) -> list[float]:
 
 def _room(characters: int) -> int:
     """Digits and capitals are wider than the average character, and a cell has margins."""
-    return math.ceil(1.15 * characters) + 2
+    return round(1.15 * characters) + 3

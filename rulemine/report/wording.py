@@ -8,7 +8,7 @@ import pandas as pd
 
 ALMOST_ALL = 0.999  # the most that an estimated share is shown as
 GROUPED = 10_000  # from here on thousands are set apart, so a year stays 1994
-LONGEST_NAME = 80  # characters of a column's name; more would crowd out what is said of it
+LONGEST_NAME = 60  # characters of a column's name; more would crowd out what is said of it
 
 _LARGEST_WHOLE = 1e12  # beyond it an exponent reads better
 _LEAST_FOLD = 0.015  # in log2; less would be written 1-fold
