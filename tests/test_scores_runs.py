@@ -1,5 +1,6 @@
 """Whole runs on ready-made scores."""
 
+import tomllib
 from dataclasses import replace
 from pathlib import Path
 
@@ -126,7 +127,11 @@ def test_max_size_caps_the_rule():
 
 
 def test_the_golub_spec_agrees_with_limmas_own_false_discovery_rate():
-    result = rulemine.mine(Path(__file__).parents[1] / "specs/golub_scores.toml", jobs=1)
+    folder = Path(__file__).parents[1] / "specs"
+    spec = tomllib.loads((folder / "golub_scores.toml").read_text(encoding="utf-8"))
+    spec["data"] |= {"path": str(folder / spec["data"]["path"]), "columns": ["limma_p"]}
+    spec["null"]["path"] = str(folder / spec["null"]["path"])
+    result = rulemine.mine(spec, jobs=1)
     p_values, chosen = result.ranking["column:limma_p"], result.ranking["in_rule"] == 1
     negatives = 2 * (p_values > 0.5).sum()  # Storey's estimate
     false_share = negatives * p_values[chosen].max() / chosen.sum()

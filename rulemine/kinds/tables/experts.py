@@ -63,6 +63,8 @@ def read_experts(objects: Objects, account: Account, unscored: Mapping[str, Sequ
         reason = "Text columns" if column is None else _why_useless(column, spec)
         if reason is not None:
             useless.setdefault(reason, []).append(name)
+            if columns.holds_numbers(column or columns.text_column(grid, name, ())):
+                account.warnings.append(f"Column '{name}' holds numbers but is not scored. {reason} are left out.")
         elif column is not None:
             kept.append(column)
 

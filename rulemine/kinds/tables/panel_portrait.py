@@ -6,7 +6,7 @@ import numpy as np
 
 from rulemine.data.view import TableView
 from rulemine.engines.panel.engine import PanelOutcome
-from rulemine.engines.panel.panel import normal_ranks, unit_rows
+from rulemine.engines.panel.panel import Panel, by_size, normal_ranks, unit_rows
 from rulemine.engines.panel.standing import copies_of
 from rulemine.errors import listing
 from rulemine.io.stored import Stored
@@ -67,10 +67,16 @@ def profile(outcome: PanelOutcome, names: Sequence[str], signed_p: Sequence[str]
         )
         for expert in order
     ]
-    ranks = unit_rows(normal_ranks(panel.filled[order[:_MOST_COMPARED]]))
     sides = 2 if panel.signed[voters].any() else 1
     vote = VoteProfile(needed=ballot.needed, voters=len(voters), sides=sides) if ballot else None
-    return PanelProfile.of(experts=experts, correlation=(ranks @ ranks.T).round(3), vote=vote)
+    return PanelProfile.of(experts=experts, correlation=_correlation(panel, order[:_MOST_COMPARED]), vote=vote)
+
+
+def _correlation(panel: Panel, experts: list[int]) -> np.ndarray:
+    """An unsigned expert can agree only with the size of a signed score."""
+    scores, signed = panel.filled[experts], panel.signed[experts]
+    plain, sizes = (unit_rows(normal_ranks(values)) for values in (scores, by_size(scores, signed)))
+    return np.where(signed[:, None] == signed, plain @ plain.T, sizes @ sizes.T).round(3)
 
 
 def reasons(outcome: PanelOutcome, view: TableView, objects: np.ndarray) -> list[str]:

@@ -16,7 +16,7 @@ from rulemine.io.names import find, fold, lower_is_better, matching, require
 from rulemine.io.reading import read_grid
 from rulemine.spec.data import DataSpec
 from rulemine.spec.scores import ScoreFile
-from rulemine.spec.section import FileFormat
+from rulemine.spec.section import Cell, FileFormat
 from rulemine.spec.text import decode, read_bytes
 
 # What people and programs call a column of ids; R's write.table calls a lone vector x.
@@ -75,6 +75,9 @@ def read_study(spec: DataSpec, file: ScoreFile, grid: Grid) -> Study:
     ids = grid.trimmed(key)
     warnings += rows.check_ids(ids, grid, key, keep=spec.duplicates == "keep")
 
+    read = [name for name in (score, sign, down) if name]
+    settled = dict.fromkeys(read, _missing(spec, file))
+    warnings += [f"{grid.label}: {text}" for text in grid.remarks(read, settled)]
     values, ascending, meaning = _score(spec, file, grid, score, key)
     signed_p = bool(sign or down) and ascending and not (values > 1).any()
     if sign:
@@ -117,11 +120,14 @@ def _score(spec: DataSpec, file: ScoreFile, grid: Grid, column: str | None, key:
                 "holds the score, or `ranked = false` if the ids are a set."
             )
         return np.arange(1.0, len(grid) + 1), True, "the place in the list"
-    missing = [value for name, values in spec.missing.items() if matching(name, [file.name]) for value in values]
-    values = grid.numbers(column, missing)
+    values = grid.numbers(column, _missing(spec, file))
     named = any(matching(pattern, [file.name]) for pattern in spec.ascending)
     p_values = lower_is_better(column) and not ((values < 0) | (values > 1)).any() and "rank" not in column.casefold()
     return values, named or p_values, column
+
+
+def _missing(spec: DataSpec, file: ScoreFile) -> list[Cell]:
+    return [value for name, values in spec.missing.items() if matching(name, [file.name]) for value in values]
 
 
 def _as_size(values: np.ndarray, ascending: bool, meaning: str, asker: str) -> tuple[np.ndarray, str]:

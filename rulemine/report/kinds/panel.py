@@ -9,7 +9,7 @@ from rulemine.results.summary import Summary
 
 _NAMED = 3  # experts in one sentence
 _STANDINGS = {  # by the code of the reason: whether to trust the expert, and why
-    "agrees": ("Yes", "Agrees with experts that are not its copies, far beyond chance."),
+    "agrees": ("Yes", "Others bear it out, far beyond chance."),
     "unproven": ("Perhaps", "Shows too little to be judged by; nothing speaks against it."),
     "unchecked": ("Unknown", "No agreement shows its worth."),
     "blind": ("No", "Does not agree with the trusted experts, so it was left out."),

@@ -1,5 +1,7 @@
 """Ready-made scores in their reader's terms."""
 
+import pandas as pd
+
 from rulemine.kinds.tables.panel_portrait import ScoresPicture
 from rulemine.report.kinds import panel
 from rulemine.report.kinds.table import INVISIBLE, TableWords
@@ -24,6 +26,10 @@ class ScoresWords(TableWords):
         text = f"{self.count(self.summary.objects)}, each with {counted(columns, 'ready-made score')}"
         if columns <= _NAMED:
             text += f": {joined([column.name for column in self.picture.columns])}"
+        if self.picture.panel and any(expert.signed_p for expert in self.picture.panel.experts):
+            text += (
+                ". A study’s p-value is shown with its direction: 2 is up with p = 0.01, and -3 is down with p = 0.001"
+            )
         return f"{text}."
 
     def chance(self) -> str:
@@ -52,7 +58,18 @@ class ScoresWords(TableWords):
         figures = super().figures(names)
         if not self.picture.panel or len(self.picture.panel.experts) < 2:
             return figures
-        return figures._replace(first=experts.worth(self.picture.panel))
+        vote = self.picture.panel.vote
+        # A profile sums a list up by its middle value, which says nothing where the list lies on both sides.
+        profiles = [] if vote and vote.sides > 1 else figures.objects
+        return figures._replace(first=experts.worth(self.picture.panel), objects=profiles)
+
+    def measured(self, row: pd.Series) -> list[str]:
+        lines = []
+        for expert in self.picture.panel.experts if self.picture.panel else []:
+            value = row[f"column:{expert.name}"]
+            said = "no score" if pd.isna(value) else f"{value:.6g}"
+            lines.append(f"{expert.name}: {said}" if expert.weight else f"{expert.name}: {said} (left out)")
+        return lines
 
     def parts(self) -> list[Part]:
         if not self.picture.panel or len(self.picture.panel.experts) < 2:
