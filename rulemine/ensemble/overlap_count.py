@@ -11,11 +11,16 @@ from rulemine.data.view import View
 from rulemine.execution import Executor
 from rulemine.pool.scorer import Scorer, score_all
 from rulemine.stats.bitsets import geometric_tops
-from rulemine.stats.overlap import agreement_curves
+from rulemine.stats.overlap import SHORTEST_LIST, agreement_curves
 from rulemine.stats.theory import overlap_curve
 
-_SAMPLES = 20
-_PAIRS = 3
+_SAMPLES = 20  # enough for a band that holds nine in ten of them
+_PAIRS = 3  # as many as the report has room for
+_POINTS = 24  # on a curve, so that it looks smooth
+_LEAST_ERROR = 0.02  # of an overlap: the law's ROC curve of two straight pieces is no more exact than that
+_LEAST_GAIN = 2  # errors; below it a curve shows nothing to fit
+# The law is fitted on a grid that runs from nearly perfect scorers to weak ones, in steps finer than its own error.
+_COUNTS, _EPS_X, _EPS_Y = 40, (1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3), (0.0, 0.1, 0.25, 0.5)
 
 
 @dataclass(frozen=True)
@@ -33,11 +38,12 @@ def pair_curves(scorers: Sequence[Scorer], view: View, null: Null, executor: Exe
     """The curves of the pairs that agree least a priori, since near-copies tell nothing."""
     if len(scorers) < 2:
         return []
-    tops = geometric_tops(5, max(1, view.size // 2), 24)
+    tops = geometric_tops(SHORTEST_LIST, max(1, view.size // 2), _POINTS)
     observed = _curves(scorers, view, tops)
     shared = (scorers, null, view.size, tops)
     nulls = np.array(list(executor.map("Drawing overlap curves", _null_curves, shared, min(null.count, _SAMPLES))))
-    pairs = sorted(combinations(range(len(scorers)), 2), key=lambda pair: nulls[:, :, pair[0], pair[1]].mean())
+    a_priori = nulls.mean((0, 1))
+    pairs = sorted(combinations(range(len(scorers)), 2), key=lambda pair: a_priori[pair])
     base = tops / view.size
     return [
         PairCurve((scorers[a].name, scorers[b].name), tops, observed[:, a, b] + base, nulls[:, :, a, b] + base, base)
@@ -56,13 +62,14 @@ def count_by_overlap(curves: Sequence[PairCurve], objects: int) -> float | None:
     tops, unrelated = curves[0].tops, curves[0].unrelated
     gain = np.array([curve.observed - curve.null.mean(0) for curve in curves])
     room = np.array([(1 - curve.null.mean(0)) / (1 - unrelated) for curve in curves])
-    error = np.array([curve.null.std(0) for curve in curves]) + 0.02
-    if (gain / error).max() < 2:
+    error = np.array([curve.null.std(0) for curve in curves]) + _LEAST_ERROR
+    if (gain / error).max() < _LEAST_GAIN:
         return None
-    grid = list(product(np.geomspace(2, objects / 2, 40), [1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3], [0.0, 0.1, 0.25, 0.5]))
+    grid = list(product(np.geomspace(2, objects / 2, _COUNTS), _EPS_X, _EPS_Y))
     predicted = np.array([overlap_curve(tops, p, objects - p, eps_x, eps_y) for p, eps_x, eps_y in grid]) - unrelated
     misfit = (((gain - room * predicted[:, None]) / error) ** 2).sum((1, 2))
-    return float(grid[np.argmin(misfit)][0])
+    positives, _, _ = grid[np.argmin(misfit)]
+    return float(positives)
 
 
 def _curves(scorers: Sequence[Scorer], view: View, tops: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from rulemine.pool.scorer import Scorer, score_all
 from rulemine.stats.bitsets import count_at_least, geometric_tops, top_cuts
 from rulemine.stats.overlap import agreement, overlap_grid
 
-_TAIL_POINTS = 40
+_TAIL_POINTS = 40  # cuts for each scorer; among 20,000 objects each list is then a quarter longer than the last
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,14 @@ class _Task:
     cuts: np.ndarray
 
 
+class _Summary(NamedTuple):
+    """Of one null sample."""
+
+    agreement: np.ndarray  # [scorer, scorer]
+    tail: np.ndarray  # [scorer, cut]
+    top: np.ndarray  # [scorer]
+
+
 def survey(pool: Sequence[Scorer], view: View, null: Null, executor: Executor) -> Survey:
     scores = score_all(pool, view)
     cuts = top_cuts(scores, geometric_tops(1, max(1, view.size // 2), _TAIL_POINTS))
@@ -50,22 +59,31 @@ def survey(pool: Sequence[Scorer], view: View, null: Null, executor: Executor) -
         blind = np.array([np.array_equal(a, b, equal_nan=True) for a, b in zip(scores, relabelled, strict=True)])
     del scores
 
-    total, summaries = np.zeros(observed.shape), []
-    task = _Task(pool, null, view.size, cuts)
-    for matrix, *counts_and_top in executor.map("Scoring null samples", _summarise, task, null.count):
-        total += matrix
-        summaries.append((mean_with_others(matrix), *counts_and_top))
-    means, tails, null_top = map(np.array, zip(*summaries, strict=True))
-    return Survey(view.size, observed, total / null.count, means, tail, tails, blind, null_top)
+    total, means, tails, tops = np.zeros(observed.shape), [], [], []
+    for summary in executor.map("Scoring null samples", _summarise, _Task(pool, null, view.size, cuts), null.count):
+        total += summary.agreement
+        means.append(mean_with_others(summary.agreement))
+        tails.append(summary.tail)
+        tops.append(summary.top)
+    return Survey(
+        objects=view.size,
+        observed=observed,
+        a_priori=total / null.count,
+        null_agreement=np.array(means),
+        tail=tail,
+        null_tail=np.array(tails),
+        blind=blind,
+        null_top=np.array(tops),
+    )
 
 
 def mean_with_others(matrix: np.ndarray) -> np.ndarray:
     return (matrix.sum(1) - np.diag(matrix)) / max(1, len(matrix) - 1)
 
 
-def _summarise(task: _Task, index: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _summarise(task: _Task, index: int) -> _Summary:
     sample = task.null.sample(index, task.objects)
     scores, scale = score_all(task.pool, sample), task.objects / sample.size
     tops = np.ceil(overlap_grid(task.objects) / scale).astype(np.int64)
     counts = (count_at_least(scores, task.cuts) * scale).astype(np.float32)
-    return agreement(scores, tops), counts, np.fmax.reduce(scores, 1)
+    return _Summary(agreement(scores, tops), counts, np.fmax.reduce(scores, 1))

@@ -6,12 +6,14 @@ import numpy as np
 
 from rulemine.stats.bitsets import geometric_tops, pack, pair_counts, top_cuts
 
-_GRID_POINTS = 10
+SHORTEST_LIST = 5  # the overlap of shorter lists moves in steps of a quarter or more
+_RAREST = 2000  # nor does the grid start below one object in so many, or chance overlaps would be all zeros
+_GRID_POINTS = 10  # each costs a pass over all pairs, and neighbouring sizes say much the same
 
 
 def overlap_grid(objects: int) -> np.ndarray:
     """The list sizes at which overlaps are measured, up to half the objects."""
-    return geometric_tops(max(5, objects // 2000), max(1, objects // 2), _GRID_POINTS)
+    return geometric_tops(max(SHORTEST_LIST, objects // _RAREST), max(1, objects // 2), _GRID_POINTS)
 
 
 def agreement_curves(scores: np.ndarray, tops: np.ndarray) -> Iterator[np.ndarray]:

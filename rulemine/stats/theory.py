@@ -86,11 +86,14 @@ def smallest_plan(
     When none does, precision is kept: the plan is the one with the most recall at that precision, or else the
     most precise one.
     """
-    ranges = {"alpha": 0 < alpha < inf, "eps_x": 0 <= eps_x <= 1, "eps_y": 0 <= eps_y < 1}
+    if not 0 < alpha < inf:
+        raise RulemineError("alpha must be a number above 0.")
+    ranges = {"eps_x": 0 <= eps_x <= 1, "eps_y": 0 <= eps_y < 1}
     ranges |= {"precision": 0 < precision < 1, "recall": 0 < recall <= 1}
     for name, valid in ranges.items():
         if not valid:
-            raise RulemineError(f"{name} must be {'a number above 0' if name == 'alpha' else 'between 0 and 1'}.")
-    shapes = sorted(product(range(1, max_order + 1), range(1, max_terms + 1)), key=lambda s: (s[0] * s[1], s[1]))
+            raise RulemineError(f"{name} must be between 0 and 1.")
+    shapes = product(range(1, max_order + 1), range(1, max_terms + 1))
     plans = [evaluate(alpha, eps_x, eps_y, k, n) for k, n in shapes if scorers is None or k * n <= scorers]
+    plans.sort(key=lambda plan: (plan.order * plan.terms, plan.terms))  # of equal plans, `max` takes the first
     return max(plans, key=lambda p: (min(p.precision + _ROUNDING, precision), min(p.recall + _ROUNDING, recall)))

@@ -73,7 +73,7 @@ def warnings(inquiry: Inquiry, names: Sequence[str], *, universe_known: bool) ->
     for number in dict.fromkeys(inquiry.groups.number.tolist()):
         members = [name for name, own in zip(names, inquiry.groups.number, strict=True) if own == number]
         if len(members) > 1:
-            text = f"These experts behave as copies, so their agreement is no evidence: {listing(members)}."
+            text = f"These experts behave as copies, so together they count about once: {listing(members)}."
             notes.append(Note("copies", text))
     if inquiry.basis == "ranking":
         notes.append(_ONLY_TOPS)

@@ -34,5 +34,6 @@ def supplied_null(
         codes = np.unique(runs.astype(str), return_inverse=True)[1][order]
         groups = np.split(order[np.argsort(codes, kind="stable")], np.cumsum(np.bincount(codes))[:-1])
     parts = [np.ascontiguousarray(values[:, rows]) for rows in groups[:samples]]
-    description = f"The same scores were supplied for null data, in {len(parts)} sample{'s' * (len(parts) > 1)}."
+    noun = "sample" if len(parts) == 1 else "samples"
+    description = f"The same scores were supplied for null data, in {len(parts)} {noun}."
     return SuppliedNull(count=len(parts), description=description, view=view, parts=parts)

@@ -29,21 +29,14 @@ def _some(names: list[str]) -> str:
 
 
 def whom_to_trust(panel: PanelProfile) -> list[str]:
-    """For page 1."""
+    """For page 1, whose warnings name the experts that were left out or turned round."""
     experts = sorted(panel.experts, key=lambda expert: -expert.weight)
     trusted = [expert.name for expert in experts if expert.standing == "agrees"]
     if not trusted:
         return ["No agreement tells the experts apart, so they count alike."] if len(experts) > 1 else []
     verb = "is" if len(trusted) == 1 else "are"
-    sentences = [
-        f"Of the {len(experts):,} experts, {len(trusted):,} {verb} borne out by others, most of all "
-        f"{joined(trusted[:_NAMED])}."
-    ]
-    if dropped := [expert.name for expert in experts if not expert.weight]:
-        sentences.append(f"Left out for not agreeing: {_some(dropped)}.")
-    if turned := [expert.name for expert in experts if expert.turned]:
-        sentences.append(f"Upside down, and turned round: {_some(turned)}.")
-    return [" ".join(sentences)]
+    most = joined(trusted[:_NAMED])
+    return [f"Of the {len(experts):,} experts, {len(trusted):,} {verb} borne out by others, most of all {most}."]
 
 
 def blocks(panel: PanelProfile, summary: Summary, many: str) -> list[Block]:

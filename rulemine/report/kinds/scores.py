@@ -5,7 +5,7 @@ import pandas as pd
 from rulemine.kinds.tables.panel_portrait import ScoresPicture
 from rulemine.report.kinds import panel
 from rulemine.report.kinds.table import INVISIBLE, TableWords
-from rulemine.report.pieces import Figures, Part
+from rulemine.report.pieces import Column, Figures, Part
 from rulemine.report.wording import counted, joined
 from rulemine.rules.predicate import Predicate
 
@@ -34,7 +34,7 @@ class ScoresWords(TableWords):
 
     def chance(self) -> str:
         if self.picture.panel and self.summary.null.method == "copula":
-            return "what made-up experts give that share noise as these do, but see nothing"
+            return "what made-up experts give, who see nothing but err together as these do"
         return super().chance()
 
     def highlights(self) -> list[str]:
@@ -62,6 +62,28 @@ class ScoresWords(TableWords):
         # A profile sums a list up by its middle value, which says nothing where the list lies on both sides.
         profiles = [] if vote and vote.sides > 1 else figures.objects
         return figures._replace(first=experts.worth(self.picture.panel), objects=profiles)
+
+    def method(self) -> list[str] | None:
+        if not self.picture.panel:
+            return None
+        return [
+            "Each expert is one scorer. A latent class model learns from the experts’ agreement, copies apart, how "
+            "much evidence each one’s rank gives. The combined ranking sums that, with copies counted about once.",
+            self.details.null,
+        ]
+
+    def telling_scorers(self) -> list[str]:
+        """`measured` gives a panel's values, and a place from the top would mislead for an object that goes down."""
+        return [] if self.picture.panel else super().telling_scorers()
+
+    def columns(self, rows: pd.DataFrame) -> list[Column]:
+        """With two lines that mirror each other, a listed object's line is its direction."""
+        vote = self.picture.panel.vote if self.picture.panel else None
+        if not vote or vote.sides == 1 or not {"votes:1", "votes:2"} <= set(rows.columns):
+            return super().columns(rows)
+        up, down = (rows[source] >= vote.needed for source in ("votes:1", "votes:2"))
+        direction = pd.Series("", rows.index).mask(up & ~down, "up").mask(down & ~up, "down")
+        return [Column("Direction", direction, "text", choice=True), *super().columns(rows)]
 
     def measured(self, row: pd.Series) -> list[str]:
         lines = []
