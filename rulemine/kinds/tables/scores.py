@@ -17,6 +17,7 @@ from rulemine.engines.conjunctions.engine import Conjunctions
 from rulemine.engines.contract import Outcome
 from rulemine.engines.panel.engine import PanelEngine, PanelOutcome
 from rulemine.engines.panel.inquiry import Premises
+from rulemine.engines.panel.panel import by_size
 from rulemine.engines.tails.engine import Tails
 from rulemine.errors import RulemineError
 from rulemine.io.stored import Content
@@ -90,7 +91,7 @@ def _as_panel(spec: Spec, data: Dataset[Experts]) -> Setup:
         raise RulemineError(
             "Signed scores need a line for each side: rule.max_terms and max_predicates must be 2 or more."
         )
-    apart = _separate_mode(TableView.of(_with_both_sides(data).body))
+    apart = _separate_mode(replace(view, values=by_size(view.values, panel.signed)))
     premises = Premises(
         apart=np.pad(apart, (0, panel.size - view.size)),
         independent=spec.null.method == "shuffle",
@@ -109,16 +110,24 @@ def _as_panel(spec: Spec, data: Dataset[Experts]) -> Setup:
 
 def _separate_mode(view: TableView) -> np.ndarray:
     """Of the modes that single experts show, the one of median size: each has strays, so their union is too large."""
-    modes = [rows for rows in column_modes(view, of_scores=True).values() if len(rows) <= _LARGEST_MODE * view.size]
+    modes = {
+        e: rows for e, rows in column_modes(view, of_scores=True).items() if len(rows) <= _LARGEST_MODE * view.size
+    }
     apart = np.zeros(view.size, bool)
     if modes:
-        apart[sorted(modes, key=len)[len(modes) // 2]] = True
+        expert = sorted(modes, key=lambda e: len(modes[e]))[len(modes) // 2]
+        rows = modes[expert]
+        # A mode spares an even spread of its rows for chance. That suits p-values; a statistic's tail falls off.
+        if view.columns[expert].suspect == "high":
+            rows = np.argsort(-view.values[expert], kind="stable")[: len(rows)]
+        apart[rows] = True
     return apart
 
 
 def _as_pool(spec: Spec, data: Dataset[Experts], folder: Path) -> Setup:
     """Each score is a scorer like any other: against supplied null scores, or among scorers of the spec's own."""
-    data, notes = _with_both_sides(data), []
+    columns = tuple(replace(c, suspect=None) if c.name in data.spec.signed else c for c in data.body.columns)
+    data, notes = replace(data, body=replace(data.body, columns=columns)), []
     if unused := [key for key in _PANEL_KEYS if getattr(spec.data, key)]:
         text = (
             f"data.{' and data.'.join(unused)} had no effect. With null.path, scorers of your own, rule.predicates = "
@@ -139,11 +148,6 @@ def _as_pool(spec: Spec, data: Dataset[Experts], folder: Path) -> Setup:
     values = np.array([column.values for column in rows.columns])
     supplied = supplied_null(view, values, rows.text.get("sample"), spec.null.samples, spec.seed)
     return setup(engine=Tails(supplied), notes=notes, inputs={spec.null.path: sha256(path.read_bytes()).hexdigest()})
-
-
-def _with_both_sides(data: Dataset[Experts]) -> Dataset[Experts]:
-    columns = [replace(c, suspect=None) if c.name in data.spec.signed else c for c in data.body.columns]
-    return replace(data, body=replace(data.body, columns=tuple(columns)))
 
 
 def _recipe(data: Dataset[Experts]) -> TableRecipe:
