@@ -50,7 +50,8 @@ def test_results_go_to_standard_output_and_warnings_to_standard_error_on_any_ter
     assert ran.returncode == 0
     assert ran.stdout.startswith(f"Verdict: {summary['verdict']}")
     assert summary["rule"]["text"].replace("ö", "\\xf6") in ran.stdout
-    assert ran.stderr.splitlines() == [f"Warning: {warning}" for warning in summary["warnings"]] != []
+    printed = [f"Warning: {warning}".replace("ö", "\\xf6") for warning in summary["warnings"]]
+    assert ran.stderr.splitlines() == printed != []
 
 
 def test_quiet_prints_only_warnings(cli, here):
@@ -146,7 +147,9 @@ def test_every_bundled_spec_runs_and_gives_a_rule(cli, tmp_path, spec):
     if path := tomllib.loads(spec.read_text())["data"].get("path"):
         data = spec.parent / path
     else:  # a rule from several files takes one table, with a column for each
-        data = ranking.filter(regex="^id$|^column:").rename(columns=lambda name: name.removeprefix("column:"))
+        data = (
+            ranking.set_index("id").filter(regex="^column:").rename(columns=lambda name: name.removeprefix("column:"))
+        )
     assert planted.members(rulemine.Rule.load(tmp_path).apply(data)) == planted.members(ranking)
 
 

@@ -16,8 +16,13 @@ from rulemine.pipeline import read_job
 from rulemine.pool.scorer import Scorer, score_all
 from tests import planted
 
-CASES = {"conditions": planted.genes, "table": lambda: planted.claims().changed(data={"suspect": {"torque": "high"}}), "scores": planted.scores}
-FAMILIES = [*BUILT_IN.values(), WorstReplicate]
+CASES = {
+    "conditions": planted.genes,
+    "table": lambda: planted.claims().changed(data={"suspect": {"torque": "high"}}),
+    "scores": planted.scores,
+}
+# `audit` only reads off the points that a ledger's tests gave, and those compare rows with each other.
+FAMILIES = [*(family for name, family in BUILT_IN.items() if name != "audit"), WorstReplicate]
 
 
 @cache
