@@ -10,6 +10,7 @@ import pytest
 from rulemine import Result
 from rulemine.report import advice, objects
 from rulemine.report.kinds.lookup import words_for
+from rulemine.report.wording import LONGEST_NAME, clipped
 from rulemine.results.details import ReviewDetails
 from tests.planted import claims, genes
 from tests.report.pages import MARKUP, counts, html_of, page_of, parse, rendered, result_of, with_summary
@@ -104,7 +105,7 @@ def test_markup_stays_text():
     page = page_of("markup")
     assert page.one("title").text == page.one("h1").text == page.one(".notes").text == MARKUP
     assert MARKUP in page.one(".byline").text
-    assert f"{MARKUP}1" in [title.text for title in page.one("#top-table").all("th")]
+    assert clipped(f"{MARKUP}1", LONGEST_NAME) in [title.text for title in page.one("#top-table").all("th")]
     assert json.loads(page.one("#object-data").raw)["rows"][0][2] == result_of("markup").ranking["id"][0]
     assert (len(page.all("script")), page.all("i")) == (2, [])
     assert not any("onerror" in element.attributes for element in page.all("*"))
