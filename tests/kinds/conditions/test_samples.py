@@ -162,5 +162,5 @@ def test_the_scale_is_checked(read):
 
 
 def test_a_stray_word_in_a_sample(read):
-    with pytest.raises(RulemineError, match=r"line 3: column 'A\.2' holds 'Filtered'"):
-        read(GENES.replace("\t102\t", "\tFiltered\t"), conditions=GROUPS)
+    with pytest.raises(RulemineError, match=r"line 3: column 'A\.2' holds 'pending'"):
+        read(GENES.replace("\t102\t", "\tpending\t"), conditions=GROUPS)
