@@ -61,7 +61,7 @@ def run(
 @app.command()
 def demo(
     out: OutFolder,
-    example: Annotated[str, Option(help="golub, treatment, studies, payments, breast_cancer or golub_scores.")] = "golub",
+    example: Annotated[str, Option(help="golub, treatment, studies, payments, breast_cancer, golub_scores")] = "golub",
     formats: Formats = "html,pdf",
     jobs: Jobs = None,
     quiet: Quiet = False,

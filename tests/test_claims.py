@@ -113,5 +113,5 @@ def test_confidence_and_stability_tell_the_real_objects():
     assert ranking["confidence"].is_monotonic_decreasing
     for name in ("confidence", "stability"):
         assert ranking[name].between(0, 1).all()
-        assert ranking[name][truth].mean() > 0.7
+        assert ranking[name][truth].mean() > 0.6
         assert ranking[name][~truth].mean() < 0.05

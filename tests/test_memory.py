@@ -66,7 +66,7 @@ def test_each_limit_is_a_refusal_under_a_cap_on_memory_and_time(tmp_path):
 
 def test_a_container_limit_refuses_mine_and_check_and_names_what_to_reduce(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(Container, "free_memory", lambda _: [2**60, 1])
-    monkeypatch.setattr("rulemine.pool.scorer.Scorer.fitted", None)  # no work may start
+    monkeypatch.setattr("rulemine.execution.Executor.map", None)  # no work may start
     case = planted.scores().changed(scorers=randoms(2000))
     with pytest.raises(
         RulemineError, match=r"container's limit.*--jobs \(now 4\), the scorers \(2,000\), the rows \(600\)"

@@ -77,7 +77,7 @@ def test_a_class_in_five_columns_of_a_wide_table_is_found_and_the_screening_is_t
     data = wide_table(rows=400, columns=205, members=30)
     result = data.mine(scorers=[{"family": "centroid"}], null={"samples": 10})
     assert judge(result, data.truth(result))["F1"] > 0.8
-    assert any("Of the 220 columns" in warning for warning in result.summary["warnings"])
+    assert any("Of the 205 columns" in warning for warning in result.summary["warnings"])
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

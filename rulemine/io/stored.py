@@ -14,6 +14,7 @@ from rulemine.errors import RulemineError
 from rulemine.spec.faults import dotted
 
 Content = Mapping[str, JsonValue]  # of a JSON file
+_REASONS = {"missing": "is missing", "extra_forbidden": "is not a key that belongs there"}  # by pydantic's error type
 
 
 class Stored(BaseModel):
@@ -60,7 +61,7 @@ def checking(path: Path, within: tuple[str, ...] = ()) -> Iterator[None]:
     except ValidationError as error:
         fault = error.errors()[0]
         field = dotted([*within, *fault["loc"]])
-        reason = "is missing" if fault["type"] == "missing" else f"is wrong ({fault['msg']})"
+        reason = _REASONS.get(fault["type"], f"is wrong ({fault['msg']})")
         raise RulemineError(f"{path} was edited or damaged: '{field}' {reason}.") from None
     except ValueError as error:
         raise RulemineError(f"{path} was edited or damaged: {error}") from None

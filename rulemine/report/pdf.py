@@ -18,11 +18,8 @@ def to_pdf(html: Callable[..., str]) -> bytes | None:
     """None without Pango. `html(scale=, summary_only=)` gives the page; its summary shrinks until it fits one sheet."""
     try:
         import weasyprint
-        from weasyprint.text.fonts import FontConfiguration
     except OSError:
         return None
-
-    fonts = FontConfiguration()  # loaded once for all layouts
 
     def laid_out(scale: float, summary_only: bool) -> Any:
         fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
@@ -30,6 +27,9 @@ def to_pdf(html: Callable[..., str]) -> bytes | None:
         return page.render(font_config=fonts)
 
     try:
+        from weasyprint.text.fonts import FontConfiguration
+
+        fonts = FontConfiguration()  # loaded once for all layouts
         scale = next((scale for scale in _SCALES if len(laid_out(scale, True).pages) == 1), 1.0)
         return laid_out(scale, False).write_pdf()
     except (RulemineError, MemoryError):

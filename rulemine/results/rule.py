@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, StrictFloat, StrictInt, StrictStr
+from pydantic import ConfigDict, Field, StrictFloat, StrictInt, StrictStr
 
 from rulemine.data.view import View
 from rulemine.io.stored import Content, Stored, checking, read_stored
@@ -20,7 +20,7 @@ from rulemine.notes import Note
 from rulemine.pool.scorer import Scorer
 from rulemine.results.folder import finish
 from rulemine.results.scorers import StoredScorer
-from rulemine.rules.predicate import Op, Predicate, Terms, formula, plain_predicates, term_labels, term_masks
+from rulemine.rules.predicate import Predicate, Terms, formula, plain_predicates, term_labels, term_masks
 from rulemine.rules.sources import column_values, scorer_values
 from rulemine.rules.sql import SqlTable, where
 from rulemine.spec.section import KindName
@@ -30,9 +30,13 @@ VOTE_FORMAT = 2  # of rule.json and result.json: the first whose readers know vo
 
 
 class StoredPredicate(Stored):
+    """People edit these by hand. So a mistyped key is refused, and `Rule._check` says which op takes which value."""
+
+    model_config = ConfigDict(extra="forbid")
+
     source: str
-    op: Op
-    value: StrictInt | StrictFloat | list[StrictStr] | None = None
+    op: str
+    value: StrictInt | StrictFloat | StrictStr | list[StrictStr] | None = None
     top: int = 0
     tests: list["StoredPredicate"] = Field(default=[])  # of a vote
 

@@ -30,7 +30,7 @@ def test_the_stated_fold_changes_hold_for_the_ranking():
     changes = result.ranking["log2_change"][result.ranking["terms"].str.split(";").str[0] == "1"]
     text = words_for(result._record).remark(0)
     least, half = map(float, re.findall(r"([\d.]+)-fold", text))
-    assert text.startswith(f"Higher in b: {(changes > 0).sum()}; lower: {(changes < 0).sum()}.")
+    assert text.startswith(f"Higher in b: {(changes > 0).sum()}. Lower in b: {(changes < 0).sum()}.")
     assert least <= 2 ** changes.abs().min() < least + 0.1
     assert (2 ** changes.abs() >= half).mean() >= 0.5
 

@@ -1,6 +1,7 @@
 """A saved rule selects the same objects wherever it is applied."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,11 @@ def rule_of(name, folder, edit=lambda content: None):
     edit(content)
     (folder / "rule.json").write_text(json.dumps(content))
     return Rule.load(folder)
+
+
+def first_test(terms):
+    """Of the rule's vote."""
+    return terms[0][0]["tests"][0]
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -49,14 +55,15 @@ def test_the_printed_rule_selects_the_same_rows_on_any_scale(scale):
     case = planted.scores()
     frame = case.frame.set_index("id") * scale
     result = planted.Case(frame.reset_index(), case.spec).mine()
-    query = result.rule.text.replace(" AND ", " and ").replace(" OR ", " or ")
-    assert set(frame.query(query).index) == members(result.ranking)
+    least, tests = re.fullmatch(r"at least (\d+) of \((.*)\)", result.rule.text).groups()
+    votes = sum(frame.eval(test).astype(int) for test in tests.split(", "))
+    assert set(frame.index[votes >= int(least)]) == members(result.ranking)
 
 
 @pytest.mark.parametrize(("name", "column"), [("genes", "b_08"), ("claims by scorers", "torque"), ("scores", None)])
 def test_a_missing_column_is_named(name, column):
     rule = result_of(name).rule
-    column = column or rule.terms[0][0]["source"].removeprefix("column:")
+    column = column or first_test(rule.terms)["source"].removeprefix("column:")
     with pytest.raises(RulemineError, match=f"'{column}'"):
         rule.apply(CASES[name]().frame.drop(columns=column))
 
@@ -88,7 +95,7 @@ def test_a_rule_that_embeds_rows_of_the_data_comes_with_a_warning():
 
 def test_a_cut_can_be_edited_by_hand(tmp_path):
     def edit(content):
-        content["terms"] = [[content["terms"][0][0] | {"op": ">=", "value": 1}]]
+        content["terms"] = [[first_test(content["terms"]) | {"op": ">=", "value": 1}]]
 
     rule, frame = rule_of("scores", tmp_path, edit), planted.scores().frame
     np.testing.assert_array_equal(rule.apply(frame)["in_rule"], frame.eval(rule.text))
@@ -100,9 +107,9 @@ def test_a_cut_can_be_edited_by_hand(tmp_path):
         ({"op": ">"}, "takes '>=' or '<=' with a number, not '>'"),
         ({"value": "3"}, "with a number"),
         ({"source": "column:tool_9"}, "'column:tool_9' is not one of its columns"),
-        ({"cut": 3}, "'cut'"),
+        ({"cut": 3}, "cut' is not a key"),
     ],
 )
 def test_a_slip_in_an_edited_rule_is_refused(tmp_path, change, message):
     with pytest.raises(RulemineError, match=f"edited or damaged.*{message}"):
-        rule_of("scores", tmp_path, lambda content: content["terms"][0][0].update(change))
+        rule_of("scores", tmp_path, lambda content: first_test(content["terms"]).update(change))

@@ -7,6 +7,7 @@ from rulemine.data.null import Null
 from rulemine.data.view import View
 from rulemine.engines.conjunctions.background import sample_rows
 from rulemine.engines.conjunctions.finding import Focus, find
+from rulemine.engines.conjunctions.misfit import misfit_bytes
 from rulemine.engines.conjunctions.selection import select_by_agreement, with_fixed_shares
 from rulemine.engines.conjunctions.signs import samples_for_tests
 from rulemine.engines.conjunctions.towers import Tower
@@ -64,9 +65,10 @@ class Conjunctions:
     def bytes_needed(self, view: View, pool: Sequence[Scorer], spec: Spec, jobs: int) -> float:
         objects, columns, samples = view.size, len(view.names), self.null.count
         kept = len(pool) // 2 if spec.selection.method == "paper" else min(len(pool), _MOST_KEPT)
-        sources = source_count(view, pool, spec)
-        tested = sources if self.focus is None else source_count(self.focus.view, pool, spec)
+        tested_view = view if self.focus is None else self.focus.view
+        sources, tested = source_count(view, pool, spec), source_count(tested_view, pool, spec)
         null_rows = min(samples, samples_for_tests(objects)) * sample_rows(objects)
         levels = _LEVEL_BYTES * (sources * objects + tested * null_rows)
-        search = levels + _FIT_BYTES * columns * min(objects, _FIT_ROWS) + ranking_bytes(objects, kept)
+        fits = _FIT_BYTES * columns * min(objects, _FIT_ROWS) + misfit_bytes(tested_view)
+        search = levels + fits + ranking_bytes(objects, kept)
         return max(search, survey_bytes(self.surveyed(objects), columns, len(pool), samples, jobs))

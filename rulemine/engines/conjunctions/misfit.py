@@ -24,6 +24,12 @@ _ROWS_PER_AXIS = 5  # with fewer, the whitening fits the rows themselves
 _RIDGE = 0.03  # keeps a direction with almost no variance, as between near-copies, from being magnified
 _LEAST_SPREAD = 1e-3  # of the samples' log skewness, for tables so small that all their samples are alike
 _TINY = 1e-9  # in place of the zero that constant columns give
+_CELL_BYTES = 32  # of a null sample that is held, as measured
+
+
+def misfit_bytes(view: View) -> int:
+    """The memory that `null_fits` takes."""
+    return _CELL_BYTES * _SAMPLES * len(view.names) * min(view.size, 2 * _MOST_ROWS)
 
 
 def null_fits(problem: Problem, null: Null, terms: list[Term]) -> bool:
