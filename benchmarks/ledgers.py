@@ -1,17 +1,11 @@
-"""Ledgers: planted schemes, ledgers without any, inspected sales, and a million payments."""
+"""Ledgers: planted schemes, ledgers without any, and inspected sales."""
 
 import argparse
-import subprocess
-import sys
-import tempfile
-import time
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import psutil
-import tomli_w
 from sklearn.metrics import average_precision_score
 
 import rulemine
@@ -54,24 +48,6 @@ def measure_sales(folder: Path, roles: dict[str, str]) -> dict[str, float]:
     }
 
 
-def measure_speed(rows: int) -> dict[str, float]:
-    """The whole process, from the file to the result folder, without reports."""
-    with tempfile.TemporaryDirectory() as name:
-        folder, ledger = Path(name), with_schemes(clean_ledger(rows, 0), rows // 2_000, 0)
-        ledger.assign(Category=ledger.Vendor.str[-2:]).drop(columns="scheme").to_csv(folder / "data.csv", index=False)
-        spec = {"data": {"kind": "table", "path": "data.csv"}, "ledger": ROLES | {"peers": "Category"}}
-        (folder / "spec.toml").write_text(tomli_w.dumps(spec))
-        command = ["run", str(folder / "spec.toml"), "--out", str(folder / "out"), "--format", "none"]
-        start, peak, busy = time.perf_counter(), 0, 0.0
-        process = psutil.Popen([sys.executable, "-m", "rulemine", *command], stdout=subprocess.DEVNULL)
-        while process.poll() is None:
-            peak, busy = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
-            time.sleep(0.05)
-        if process.returncode:
-            raise RuntimeError(f"The run on {rows:,} rows failed.")
-    return {"seconds": time.perf_counter() - start, "processor seconds": busy, "GB": peak / 1e9}
-
-
 def write_example(folder: Path) -> None:
     """A year with schemes, and the January after it, in which the largest invoice of December is paid again."""
     clean = clean_ledger(3_000, 1)
@@ -97,14 +73,10 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=30, help="ledgers without a scheme, for each set of customs")
     parser.add_argument("--first-seed", type=int, default=1_000)
     parser.add_argument("--data", type=Path, help="the folder of real data sets")
-    parser.add_argument("--speed", action="store_true", help="only time 100,000 and 1,000,000 payments")
     parser.add_argument("--example", type=Path, help="only write the simulated example into this folder")
     args = parser.parse_args()
     if args.example:
         write_example(args.example)
-        return
-    if args.speed:
-        show("Every test", pd.DataFrame({f"{rows:,} rows": measure_speed(rows) for rows in (100_000, 1_000_000)}).T)
         return
     seeds = range(args.first_seed, args.first_seed + args.runs)
     clean = run_all(measure_clean, list(product(CUSTOMS, seeds)), args.processes)

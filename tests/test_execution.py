@@ -1,17 +1,22 @@
 import logging
+import os
 import socket
 import sys
 import threading
+import time
+import uuid
 from importlib.metadata import PackageNotFoundError
 from unittest.mock import Mock
 
 import pytest
-from distributed import LocalCluster
+from distributed import LocalCluster, worker_client
 
-from rulemine import Result, RulemineError, execution
+from benchmarks import designs, simulate
+from benchmarks.simulate_ledgers import clean_ledger, with_schemes
+from rulemine import Result, RulemineError
 from rulemine.execution import executor
 from rulemine.pipeline import read_job, run
-from tests import planted
+from tests import ledgers, planted
 from tests.planted import CASES, KINDS, contents, result_of
 
 
@@ -37,7 +42,7 @@ def cluster():
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(execution, "_CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("rulemine.cluster._CONNECT_SECONDS", 0.3)
 
 
 def files(result, folder):
@@ -91,6 +96,60 @@ def test_one_thread_two_threads_and_a_cluster_write_the_same_bytes(tmp_path, clu
     assert files(CASES[name]().mine(scheduler=cluster.scheduler_address), tmp_path) == alone
 
 
+def designed(folder):
+    made = designs.experiment("adjust", objects=400)
+    made.sheet.to_csv(folder / "samples.csv", index=False)
+    data = {"kind": "conditions", "id": "id", "samples": str(folder / "samples.csv")}
+    return planted.Case(made.frame, {"data": data, "design": made.keys, "null": {"samples": 20}})
+
+
+def ledger(_):
+    return planted.Case(with_schemes(clean_ledger(1500, 0), 9, 0).drop(columns="scheme"), ledgers.spec_of())
+
+
+def wide(_):
+    made = simulate.wide_table(rows=300, columns=205, members=25)
+    return planted.Case(made.frame, {"data": made.data, "scorers": [{"family": "centroid"}], "null": {"samples": 10}})
+
+
+def reviewed(folder):
+    sheet = result_of("claims").worksheet(size=30)
+    sheet.assign(positive=sheet.index % 2).to_csv(folder / "round.csv", index=False)
+    return planted.claims().changed(review={"files": [str(folder / "round.csv")]})
+
+
+@pytest.mark.parametrize("make", [designed, ledger, wide, reviewed])
+def test_so_do_designs_ledgers_wide_tables_and_reviews(tmp_path, cluster, make):
+    case, out = make(tmp_path), tmp_path / "out"
+    alone = case.mine(jobs=1)
+    assert alone.rule
+    assert files(case.mine(jobs=2), out) == files(alone, out)
+    assert files(case.mine(scheduler=cluster.scheduler_address), out) == files(alone, out)
+
+
+class Parcel:
+    """Each copy that arrives somewhere gets a mark of its own."""
+
+    def __reduce__(self):
+        return uuid.uuid4, ()
+
+
+def test_each_worker_gets_the_data_once_while_one_task_is_slow_and_drops_it_after(cluster):
+    def task(mark, index):
+        if index == 0:  # what the memory manager does every few seconds, while the other worker waits
+            with worker_client() as client:
+                time.sleep(0.5)
+                client.amm.run_once()
+                time.sleep(0.5)
+        time.sleep(0.02)
+        return os.getpid(), mark
+
+    with executor(scheduler=cluster.scheduler_address) as workers:
+        copies = set(workers.map("", task, Parcel(), 20))
+    assert len(copies) == len({worker for worker, _ in copies}) == 2
+    assert not [name for name in cluster.scheduler.worker_plugins if name.startswith("rulemine")]
+
+
 def test_a_worker_killed_half_way_changes_nothing(tmp_path, cluster):
     nanny = next(iter(cluster.workers.values()))
     victim = nanny.pid
@@ -111,8 +170,8 @@ def test_the_only_worker_can_be_replaced_half_way(tmp_path):
 
 @pytest.mark.parametrize("lost", ["workers", "scheduler"])
 def test_a_cluster_that_is_lost_for_good_is_an_error_and_not_a_hang(monkeypatch, lost):
-    monkeypatch.setattr(execution, "_RESTART_SECONDS", 0.3)
-    monkeypatch.setattr(execution, "_CONNECT_SECONDS", 2)
+    monkeypatch.setattr("rulemine.cluster._RESTART_SECONDS", 0.3)
+    monkeypatch.setattr("rulemine.cluster._CONNECT_SECONDS", 2)
     with local_cluster(1) as cluster, pytest.raises(RulemineError, match="stopped working"):
         mine_and(lambda: cluster.sync(cluster.workers[0].close) if lost == "workers" else cluster.close(), cluster)
 
@@ -133,7 +192,7 @@ def test_a_malformed_address_is_refused(address):
 
 
 def test_a_scheduler_without_workers_says_how_to_start_one(monkeypatch):
-    monkeypatch.setattr(execution, "_CONNECT_SECONDS", 2)
+    monkeypatch.setattr("rulemine.cluster._CONNECT_SECONDS", 2)
     with local_cluster(0) as cluster, pytest.raises(RulemineError, match=r"has no workers.*dask worker tcp"):
         planted.noise().mine(scheduler=cluster.scheduler_address)
 
@@ -147,6 +206,7 @@ def test_workers_without_this_version_are_refused(monkeypatch, answer):
 
 def test_a_missing_extra_gives_its_install_command(cli, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "rulemine.cluster", raising=False)
     assert '".[dask]"' in cli("run", planted.noise().write(tmp_path), "--out", tmp_path, "--scheduler", "any").error
 
 
