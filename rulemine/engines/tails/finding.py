@@ -16,7 +16,8 @@ from rulemine.rules.finding import Problem
 from rulemine.rules.planning import Theory, theorise
 from rulemine.stats.estimates import Interval
 
-NULL_OBJECTS = 2_000_000  # replayed in all; so many are 100 samples of a genome, and more would not sharpen a count
+# Replayed in all: 100 samples of every annotated human gene. With fewer samples, the list's length moves with the seed.
+NULL_OBJECTS = 6_500_000
 FEWEST_SAMPLES = 20  # below it the spread between samples is too rough for an interval
 
 

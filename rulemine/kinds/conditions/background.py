@@ -35,8 +35,10 @@ class SmallChanges:
         least = view.design.least_change
         change, error = view.shared(moderated_changes, view.shared(noise_prior))
         known = np.isfinite(change) & ~view.shared(changes).stand_in
-        picks = evenly(int(known.sum()), _MOST_CHANGES)
-        change, error = change[known][picks], error[known][picks]
+        change, error = change[known], error[known]
+        # Even steps through the sorted changes: a random choice would move the fit, and the list, with the seed.
+        picks = np.lexsort((error, change))[evenly(len(change), _MOST_CHANGES)]
+        change, error = change[picks], error[picks]
         if not len(change):
             return cls(np.zeros(_DRAWN_FROM, np.float32))
 
