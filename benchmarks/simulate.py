@@ -108,6 +108,14 @@ def noise_table(seed: int = 0, rows: int = 2000, columns: int = 12, *, mixed: bo
     return _simulated(frame, np.zeros(rows, bool), kind="table")
 
 
+def derived_noise(seed: int = 0, rows: int = 2000) -> Simulated:
+    """Skewed, correlated columns and no class; the spec derives a difference and a ratio from them."""
+    made = noise_table(seed, rows, columns=6)
+    skewed = np.exp(made.frame.drop(columns="id"))
+    derived = {"gap": {"difference": ["x00", "x01"]}, "rate": {"ratio": ["x02", "x03"]}}
+    return _simulated(skewed, np.zeros(rows, bool), kind="table", derived=derived)
+
+
 def wide_table(seed: int = 0, rows: int = 2000, columns: int = 1000, members: int = 60) -> Simulated:
     """A class that is shifted by 3.5 in the first five columns. The second half of the columns share two factors."""
     rng, half = np.random.default_rng([seed, 14]), columns // 2

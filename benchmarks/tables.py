@@ -13,7 +13,15 @@ from scipy import stats
 
 import rulemine
 from benchmarks.common import judge, options, peers, read_truth, run_all, show
-from benchmarks.simulate import Simulated, noise_table, planted_table, tool_scores, wide_table, word_table
+from benchmarks.simulate import (
+    Simulated,
+    derived_noise,
+    noise_table,
+    planted_table,
+    tool_scores,
+    wide_table,
+    word_table,
+)
 
 METRICS = {"AUC": "roc_auc", "AP": "average_precision", "F1": "f1"}
 NOISE_ROWS = (300, 1000, 3000)
@@ -31,6 +39,7 @@ NOISE: dict[str, Callable[[int, int], Simulated]] = {
     "table": noise_table,
     "table, heavy tails": lambda seed, rows: heavy_tailed(noise_table(seed, rows)),
     "table, categories and gaps": partial(noise_table, mixed=True),
+    "table, skewed, with derived columns": derived_noise,
     "scores": lambda seed, rows: tool_scores(seed, objects=rows),
     "scores, heavy tails": lambda seed, rows: heavy_tailed(tool_scores(seed, objects=rows)),
 }

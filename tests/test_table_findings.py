@@ -6,7 +6,7 @@ import pytest
 
 import rulemine
 from benchmarks.common import judge
-from benchmarks.simulate import noise_table, wide_table
+from benchmarks.simulate import derived_noise, noise_table, wide_table
 
 FEW_SCORERS = [{"family": "knn"}, {"family": "centroid"}, {"family": "tail"}, {"family": "isolation_forest"}]
 
@@ -86,3 +86,9 @@ def test_an_enormous_number_in_a_cell_is_a_finding_and_overflows_nothing():
     frame.loc[0, "amount"] = 1e306
     _, ranking = mine(frame)
     assert np.flatnonzero(ranking["in_rule"]).tolist() == [0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_columns_derived_from_noise_are_noise(seed):
+    result = derived_noise(seed, rows=1000).mine(scorers=FEW_SCORERS, null={"samples": 20})
+    assert result.verdict == "no_signal"

@@ -48,6 +48,8 @@ def style(column: Column) -> Style:
         return Style(decimals=0, grouped=False)
     if column.form == "money":
         return Style(decimals=2, grouped=True)
+    if column.form == "chance":  # which must never read 0.000
+        return Style(decimals=3 if values.min() >= 0.001 else None, grouped=False)
     sizes = np.abs(values)
     tiny_chances = values.min() > 0 and values.max() <= 1 and values.min() < 10.0**-_DIGITS
     if tiny_chances or np.median(sizes) < 10.0 ** (2 - _MOST_DECIMALS) or sizes.max() >= _LARGEST:

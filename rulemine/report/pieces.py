@@ -21,7 +21,7 @@ class Figure:
 class Column:
     title: str
     values: pd.Series
-    form: Literal["text", "number", "share", "money"] = "number"
+    form: Literal["text", "number", "share", "money", "chance"] = "number"
     source: str = ""  # its column in ranking.csv, by which the cells that met a line are marked
     meaning: str = ""  # completes the title to a sentence above the table: "is how often ..."
     choice: bool = False  # whether the table gets a filter that picks one of its values

@@ -202,4 +202,4 @@ class ConditionsWords(Words):
         if "p_value" not in rows or self.picture.question is None:
             return []
         meaning = f"is the share of false {self.many} to expect in a list that ends at this rank."
-        return [Column("q-value", rows["q_value"], meaning=meaning)]
+        return [Column("q-value", rows["q_value"], "chance", meaning=meaning)]

@@ -27,7 +27,12 @@ class TableWords(Words):
 
     def compared(self) -> str:
         objects, columns = self.count(self.summary.objects), counted(sum(self.picture.types.values()), "column")
-        return f"{objects}, compared with each other on {columns} and ranked by how unusual they are."
+        order = "how like the confirmed ones" if self._learnt else "how unusual"
+        return f"{objects}, compared with each other on {columns} and ranked by {order} they are."
+
+    @property
+    def _learnt(self) -> bool:
+        return self.details.review is not None and self.details.review.learnt in ("rule", "ranking")
 
     def limits(self) -> list[str]:
         if not self.rule:
@@ -40,6 +45,8 @@ class TableWords(Words):
     def advice(self) -> list[str]:
         if self.rule and not self.of_ranking:
             return []
+        if self.rule and self._learnt:
+            return ["To measure the list, review a sample of it: rulemine review --random."]
         return [
             "Declare which values of each column are suspect, and leave out columns that cannot matter.",
             "Add columns that express what you are looking for, such as a ratio of two others.",
