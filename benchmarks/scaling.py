@@ -12,7 +12,7 @@ import pandas as pd
 import rulemine
 from benchmarks.designs import experiment
 from benchmarks.ledgers import ROLES
-from benchmarks.simulate import Simulated, genes, wide_table, word_table
+from benchmarks.simulate import Simulated, genes, two_conditions, wide_table, word_table
 from benchmarks.simulate_ledgers import clean_ledger, with_schemes
 from benchmarks.timing import by_stage, pool, process, run, run_jobs, table, written
 
@@ -80,7 +80,9 @@ def review_round(folder: Path, _: Any) -> str:
 
 
 def samples_in_rows(folder: Path, _: Any) -> str:
-    data = genes(50, objects=60_000)
+    values, positive = np.random.default_rng(0).normal(8, 0.5, (60_000, 100)), np.arange(60_000) < 6_000
+    values[positive, 50:] += 1
+    data = two_conditions(values, positive)
     upright = run(written(data, folder), 2).seconds
     turned = data.frame.set_index("id").T.rename_axis("sample").reset_index()
     keys = {"kind": "conditions", "conditions": data.data["conditions"], "layout": "samples_in_rows"}

@@ -85,9 +85,9 @@ def run_jobs(description: str | None, jobs: Sequence[Job]) -> None:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, help="the folder of real data sets")
     parser.add_argument("--only", nargs="+", choices=[job.__name__ for job in jobs])
-    args, lines = parser.parse_args(), []
+    args = parser.parse_args()
+    print(f"rulemine {rulemine.__version__} on {os.cpu_count()} cores")
     for job in jobs:
         if not args.only or job.__name__ in args.only:
             with tempfile.TemporaryDirectory() as folder:
-                lines.append(f"{job.__name__}: {job(Path(folder), args.data)}")
-    print(f"\nrulemine {rulemine.__version__} on {os.cpu_count()} cores", *lines, sep="\n")
+                print(f"\n{job.__name__}: {job(Path(folder), args.data)}", flush=True)

@@ -19,7 +19,10 @@ def nearest_lines(terms: Terms, columns: Mapping[str, np.ndarray]) -> np.ndarray
 def places(predicate: Predicate, values: np.ndarray) -> np.ndarray:
     """How many objects would pass a cut at each value. A gap comes last."""
     oriented = values.astype(float) if predicate.op == "<=" else -values.astype(float)
-    return np.searchsorted(np.sort(oriented), oriented, "right")
+    order = np.argsort(oriented)
+    passing = np.empty(len(values), int)
+    passing[order] = np.searchsorted(oriented[order], oriented[order], "right")  # in order, this is far quicker
+    return passing
 
 
 def _loosening(predicate: Predicate, values: np.ndarray) -> np.ndarray:
