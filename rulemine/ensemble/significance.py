@@ -14,6 +14,7 @@ _TOWERING = 2.0  # times the spread of the null samples' top scores, beyond the 
 _LEAST_Z_ALONE = 2.0
 _LEAST_Z_OVERALL = 3.5
 _FEW_SAMPLES_MARGIN = 1.35  # chance beats the nine other splits of a 3 v 3 design one time in ten, but seldom by much
+_BEYOND_DOUBT = 2.0  # times the bar; chance that beats 20 null samples does so by a few tenths of it
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,12 @@ def tail_significance(survey: Survey) -> Significance:
     observed = _count_score(survey.tail, total, squares, count)
     null = np.array([_count_score(own, total - own, squares - own**2, count - 1).max(-1) for own in survey.null_tail])
     return Significance(np.where(survey.blind, 0, observed.max(-1)), np.where(survey.blind, 0, null))
+
+
+def beyond_doubt(survey: Survey) -> bool:
+    """Whether the data stands so far beyond the null samples that no further ones would reach it."""
+    found = tail_significance(survey)
+    return bool(found.observed.max() > _BEYOND_DOUBT * max(found.null.max(), _LEAST_Z_OVERALL))
 
 
 def towering_scores(survey: Survey) -> np.ndarray:

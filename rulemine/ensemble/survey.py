@@ -1,6 +1,6 @@
 """The one pass of the whole pool over the null samples. Each sample's scores are summarised and dropped."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from rulemine.stats.bitsets import count_at_least, geometric_tops, top_cuts
 from rulemine.stats.overlap import agreement, overlap_grid
 
 _TAIL_POINTS = 40  # cuts for each scorer; among 20,000 objects each list is then a quarter longer than the last
+_LARGE_POOL = 200  # scorers; from here on this pass is most of a run's time
+_FIRST_LOOK = 20  # null samples give a count's spread to a sixth, which is enough to weigh the scorers
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,10 @@ class Survey:
     null_top: np.ndarray  # [sample, scorer]: the highest score
 
     @property
+    def samples(self) -> int:
+        return len(self.null_tail)
+
+    @property
     def overcorrelation(self) -> np.ndarray:
         """`[scorer, scorer]`: how much more two scorers agree on the data than on null samples."""
         return (self.observed - self.a_priori) * (1 - np.eye(len(self.observed)))
@@ -39,6 +45,7 @@ class _Task:
     null: Null
     objects: int
     cuts: np.ndarray
+    samples: range
 
 
 class _Summary(NamedTuple):
@@ -49,7 +56,10 @@ class _Summary(NamedTuple):
     top: np.ndarray  # [scorer]
 
 
-def survey(pool: Sequence[Scorer], view: View, null: Null, executor: Executor) -> Survey:
+def survey(
+    pool: Sequence[Scorer], view: View, null: Null, executor: Executor, settled: Callable[[Survey], bool] | None = None
+) -> Survey:
+    """A large pool stops after a first look at the null samples, if `settled` finds that more would change nothing."""
     scores = score_all(pool, view)
     cuts = top_cuts(scores, geometric_tops(1, max(1, view.size // 2), _TAIL_POINTS))
     observed, tail = agreement(scores, overlap_grid(view.size)), count_at_least(scores, cuts)
@@ -60,21 +70,29 @@ def survey(pool: Sequence[Scorer], view: View, null: Null, executor: Executor) -
     del scores
 
     total, means, tails, tops = np.zeros(observed.shape), [], [], []
-    for summary in executor.map("Scoring null samples", _summarise, _Task(pool, null, view.size, cuts), null.count):
-        total += summary.agreement
-        means.append(mean_with_others(summary.agreement))
-        tails.append(summary.tail)
-        tops.append(summary.top)
-    return Survey(
-        objects=view.size,
-        observed=observed,
-        a_priori=total / null.count,
-        null_agreement=np.array(means),
-        tail=tail,
-        null_tail=np.array(tails),
-        blind=blind,
-        null_top=np.array(tops),
-    )
+
+    def extended(samples: range) -> Survey:
+        task = _Task(pool, null, view.size, cuts, samples)
+        for summary in executor.map("Scoring null samples", _summarise, task, len(samples)):
+            np.add(total, summary.agreement, out=total)
+            means.append(mean_with_others(summary.agreement))
+            tails.append(summary.tail)
+            tops.append(summary.top)
+        return Survey(
+            objects=view.size,
+            observed=observed,
+            a_priori=total / samples.stop,
+            null_agreement=np.array(means),
+            tail=tail,
+            null_tail=np.array(tails),
+            blind=blind,
+            null_top=np.array(tops),
+        )
+
+    if settled is None or len(pool) <= _LARGE_POOL or null.count <= _FIRST_LOOK:
+        return extended(range(null.count))
+    first_look = extended(range(_FIRST_LOOK))
+    return first_look if settled(first_look) else extended(range(_FIRST_LOOK, null.count))
 
 
 def mean_with_others(matrix: np.ndarray) -> np.ndarray:
@@ -82,7 +100,7 @@ def mean_with_others(matrix: np.ndarray) -> np.ndarray:
 
 
 def _summarise(task: _Task, index: int) -> _Summary:
-    sample = task.null.sample(index, task.objects)
+    sample = task.null.sample(task.samples[index], task.objects)
     scores, scale = score_all(task.pool, sample), task.objects / sample.size
     tops = np.ceil(overlap_grid(task.objects) / scale).astype(np.int64)
     counts = (count_at_least(scores, task.cuts) * scale).astype(np.float32)

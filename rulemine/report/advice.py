@@ -4,7 +4,7 @@ from rulemine.report import trust
 from rulemine.report.words import Words
 
 # Warnings that page 1 leaves to the analyst's part: they do not bear on the conclusion, or page 1 says it already.
-_FOR_THE_ANALYST = ("embeds_rows", "of_ranking", "idle_key", "review_unchecked")
+_FOR_THE_ANALYST = ("embeds_rows", "first_look", "of_ranking", "idle_key", "review_unchecked")
 
 
 def warnings(words: Words) -> list[str]:

@@ -14,9 +14,10 @@ from rulemine.engines.tails.stability import stability
 from rulemine.ensemble.as_published import select_as_published
 from rulemine.ensemble.overlap_count import pair_curves
 from rulemine.ensemble.ranker import voices_of_ranks
-from rulemine.ensemble.significance import TAIL_LEVEL, tail_significance, towering_scores
+from rulemine.ensemble.significance import TAIL_LEVEL, beyond_doubt, tail_significance, towering_scores
 from rulemine.ensemble.survey import Survey, survey
 from rulemine.execution import Executor
+from rulemine.notes import Note
 from rulemine.pool.scorer import Scorer, score_all
 from rulemine.rules.conclusion import Conclusion
 from rulemine.rules.finding import Problem
@@ -39,8 +40,9 @@ class Tails:
 
     def run(self, view: View, pool: Sequence[Scorer], spec: Spec, workers: Executor) -> Outcome:
         null, surveyed = self.null, view.take(slice(None))  # a copy, so that the whole pool's shared work is not kept
-        seen = judged = survey(pool, surveyed, null, workers)
-        if spec.selection.method == "paper":
+        as_published = spec.selection.method == "paper"
+        seen = judged = survey(pool, surveyed, null, workers, settled=None if as_published else beyond_doubt)
+        if as_published:
             if (plain := null.narrow()) is not null:  # the papers' null is permutations and no more
                 judged = survey(pool, surveyed, plain, workers)
             selection = select_as_published(judged, spec.selection)
@@ -61,7 +63,7 @@ class Tails:
             voices=voices_of_ranks(problem.kept, problem.scores, problem.weights, problem.handicap),
             conclusion=self._conclusion(problem, replay, many, towering) if stands_out else None,
             stands_out=stands_out,
-            notes=null.notes,
+            notes=(*null.notes, *_stopped_early(seen, null)),
             ranking_columns={
                 "p_value": published(replay.curve.p_values(places)),
                 "q_value": published(replay.curve.q_values(places)),
@@ -84,6 +86,16 @@ class Tails:
         if self.resample and problem.limits.resamples:
             stable = stability(problem, found.terms, self.resample)
         return conclude(problem, found, replay.curve, stable)
+
+
+def _stopped_early(seen: Survey, null: Null) -> list[Note]:
+    if seen.samples == null.count:
+        return []
+    text = (
+        f"This large pool was weighed on the first {seen.samples} of {null.count} null samples, which left no doubt "
+        "of a signal. The rule and its estimates are not limited to those."
+    )
+    return [Note("first_look", text)]
 
 
 def _towering(view: View, seen: Survey, pool: Sequence[Scorer]) -> np.ndarray:
