@@ -5,7 +5,11 @@ import tomllib
 import pytest
 
 from rulemine.commands.init.design import design_part
+from rulemine.errors import RulemineError
 from rulemine.io.reading import read_grid
+from rulemine.kinds.conditions.model import build_design
+from rulemine.kinds.conditions.sheet import read_sheet
+from rulemine.spec.design import DesignSpec
 from rulemine.spec.section import FileFormat
 
 SAMPLES = [f"s{i}" for i in range(8)]
@@ -35,3 +39,37 @@ def test_the_conditions_pairs_and_batches_are_noticed(write, csv, columns, expec
 def test_a_number_without_groups_is_a_slope(write, csv):
     sheet = read_grid(write(csv(rows=8, sample=SAMPLES, age=[20, 31, 45, 45, 52, 60, 67, 71])), FileFormat())
     assert tomllib.loads("\n".join(design_part(sheet, SAMPLES).sections))["design"]["slope"] == "age"
+
+
+def written_for(sheet):
+    lines = design_part(read_grid(sheet, FileFormat()), SAMPLES).sections
+    return tomllib.loads("\n".join(lines))["design"], "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("slip", "named"), [("drug.", "'drug.' has only one replicate"), ("", "no 'Treatment' on line 2")]
+)
+@pytest.mark.parametrize("other", ["batch", "sex"])
+def test_a_slip_in_the_conditions_is_named_and_does_not_change_the_question(write, csv, slip, named, other):
+    sheet = write(csv(rows=8, Run=SAMPLES, Treatment=[slip, *TREATED[1:]], **{other: list("xyxxxyyy")}))
+    design, _ = written_for(sheet)
+    assert design["condition"] == "Treatment"
+    with pytest.raises(RulemineError, match=named):
+        build_design(read_sheet(read_grid(sheet, FileFormat()), DesignSpec(**design), SAMPLES, "the data"), None)
+
+
+def test_a_group_of_patients_is_a_condition(write, csv):
+    design, _ = written_for(write(csv(rows=8, Run=SAMPLES, patient_group=TREATED, sex=list("mfmfffmm"))))
+    assert design == {"sample": "Run", "condition": "patient_group"}
+
+
+def test_batches_are_taken_for_conditions_only_with_a_doubt(write, csv):
+    design, text = written_for(write(csv(rows=8, Run=SAMPLES, batch=list("xxxxyyyy"))))
+    assert design["condition"] == "batch"
+    assert "# Check this guess." in text
+
+
+def test_one_unknown_sample_is_named_though_its_column_is_not(write, csv):
+    sheet = read_grid(write(csv(rows=8, Run=[*SAMPLES[:-1], "s99"], condition=TREATED)), FileFormat())
+    with pytest.raises(RulemineError, match="not columns of the data: 's99'"):
+        read_sheet(sheet, DesignSpec(), SAMPLES, "the data")

@@ -18,6 +18,7 @@ _LIKE_REFERENCE = re.compile(
 )
 _NOT_PAIRS = re.compile(r"rep|lane|time|day|hour|dose", re.I)  # these too can hold one sample of each condition
 _FEWEST_PAIRS = 3  # two levels that cross the conditions are as likely a second factor
+_MOST_SLIPS = 2  # samples that are alone in their group, or in none; more are no typing errors
 
 
 def design_part(sheet: Grid, columns: list[str]) -> Part:
@@ -44,8 +45,7 @@ def design_part(sheet: Grid, columns: list[str]) -> Part:
 
 def _question(sheet: Grid, keys: DesignSpec) -> tuple[DesignSpec, list[str]]:
     grouping, named = group_columns(sheet, str(keys.sample)), find("condition", sheet.columns)
-    candidates = [name for name in grouping if not _named_as_nuisance(name) and not _NOT_PAIRS.search(name)] or grouping
-    candidates.sort(key=lambda name: (not _LIKE_CONDITIONS.search(name), len(set(sheet.trimmed(name)))))
+    candidates = _likely_conditions(sheet, str(keys.sample), grouping)
     numbers = [name for name in _informative(sheet, str(keys.sample)) if sheet.is_numeric(name)]
     slope = named if named in numbers and named not in grouping else None
     if named is None and numbers and not candidates:
@@ -57,10 +57,35 @@ def _question(sheet: Grid, keys: DesignSpec) -> tuple[DesignSpec, list[str]]:
         return keys, ['condition = ""  # fill this in: no column of the sheet groups the samples']
     others = [name for name in candidates if name != condition]
     doubt = [comment(f"Check this guess. {toml(others)} also group the samples.")] if others and not named else []
+    if _named_as_nuisance(condition):
+        doubt.append(comment(f"Check this guess. By its name, '{condition}' holds pairs or batches, not conditions."))
     lines = [*doubt, f"condition = {toml(condition)}"]
     if len(levels := list(dict.fromkeys(sheet.trimmed(condition)))) > 2:
         lines.append(comment(f"contrast = {toml([levels[1], levels[0]])}  # to compare just the first with the second"))
     return keys.model_copy(update={"condition": condition}), lines
+
+
+def _likely_conditions(sheet: Grid, sample: str, grouping: list[str]) -> list[str]:
+    """The columns that could be the question, likeliest first.
+
+    One that is named like it stays in despite a slip in a cell. A run then names the slip, where it would otherwise
+    answer another question.
+    """
+    named = [name for name in sheet.columns if _LIKE_CONDITIONS.search(name) and name not in (sample, *grouping)]
+    slipped = [name for name in named if not sheet.is_numeric(name) and _mostly_groups(sheet, sample, name)]
+    likely = [name for name in (*grouping, *slipped) if not _named_as_nuisance(name) and not _NOT_PAIRS.search(name)]
+
+    def unlikeliness(name: str) -> tuple[bool, bool, int]:
+        return not _LIKE_CONDITIONS.search(name), name in slipped, len(set(sheet.trimmed(name)))
+
+    return sorted(likely or grouping, key=unlikeliness)
+
+
+def _mostly_groups(sheet: Grid, sample: str, name: str) -> bool:
+    """Whether the column puts all but a few samples into two or more groups with replicates."""
+    cells = set(zip(sheet.trimmed(sample), sheet.trimmed(name), strict=True))
+    sizes = [size for group, size in Counter(group for _, group in cells).items() if group and size > 1]
+    return len(sizes) > 1 and len(cells) - sum(sizes) <= _MOST_SLIPS
 
 
 def _reference(sheet: Grid, keys: DesignSpec) -> list[str]:
@@ -72,7 +97,8 @@ def _reference(sheet: Grid, keys: DesignSpec) -> list[str]:
 
 
 def _named_as_nuisance(name: str) -> bool:
-    return bool(LIKE_PAIRS.search(name) or LIKE_BATCHES.search(name))
+    """`patient` is, but `patient_group` is not."""
+    return bool(LIKE_BATCHES.search(name) or (LIKE_PAIRS.search(name) and not _LIKE_CONDITIONS.search(name)))
 
 
 def _informative(sheet: Grid, sample: str) -> list[str]:

@@ -15,10 +15,9 @@ def match_samples(samples: Sequence[str], columns: Collection[str], sheet: str, 
         column_of = _by_path(samples, columns)
     if absent := [sample for sample in samples if sample not in column_of]:
         spare = [column for column in columns if column not in column_of.values()]
-        message = (
-            f"{sheet} lists samples that are not columns of {data}: {listing(absent)}. The columns that it does "
-            f"not list are {listing(spare) or 'none'}."
-        )
+        message = f"{sheet} lists samples that are not columns of {data}: {listing(absent)}."
+        if spare:
+            message += f" The columns that it does not list are {listing(spare)}."
         if near := suggest(absent[0], _most_alike(absent[0], spare)):
             message += f" For '{absent[0]}':{near}"
         raise RulemineError(message)

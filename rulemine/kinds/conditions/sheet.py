@@ -70,7 +70,10 @@ def group_columns(grid: Grid, sample: str) -> list[str]:
 
 
 def sample_column(grid: Grid, keys: DesignSpec, data_columns: Collection[str]) -> str:
-    """The column that the spec or the default names; failing that, the first that lists columns of the data."""
+    """The column that the spec or the default names; failing that, the first that lists columns of the data.
+
+    One that mostly does is taken last, so that reading the sheet names the lines that do not.
+    """
     if named := _named_sample_column(grid, keys):
         return named
     for name in grid.columns:
@@ -79,6 +82,11 @@ def sample_column(grid: Grid, keys: DesignSpec, data_columns: Collection[str]) -
         except RulemineError:
             continue
         return name
+    known = set(map(fold, data_columns))
+    for name in grid.columns:
+        listed = set(map(fold, grid.trimmed(name)))
+        if 2 * len(listed & known) > len(listed):
+            return name
     raise RulemineError(
         f"A sample sheet needs the column 'sample', or design.sample to name another, but no column of {grid.label} "
         f"lists columns of the data. It has {listing(grid.columns, most=12)}."
