@@ -1,6 +1,7 @@
 """One entry of `data.files`: a study's table of results, or its list of ids, as one score for each id."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
@@ -48,8 +49,7 @@ def read_id_list(path: Path, stated: FileFormat, heading: str | None) -> Grid | 
     if decoded is None or "\0" in decoded[0]:
         return None
     lines = [line for line in map(str.strip, decoded[0].splitlines()) if line and not line.startswith("#")]
-    separators = stated.separator or "\t,;"
-    if lines and all(any(mark in line for mark in separators) for line in lines):
+    if _is_table(lines, stated.separator or "\t,;"):
         return None
     ids = [line.strip('"') for line in lines]
     form = "one id on each line"
@@ -59,6 +59,13 @@ def read_id_list(path: Path, stated: FileFormat, heading: str | None) -> Grid | 
         raise RulemineError(f"{path.name} lists no id.")
     grid = read_frame(pd.DataFrame({heading or "id": ids}), path.name)
     return replace(grid, understood={"format": form}, sha256=sha256(raw).hexdigest())
+
+
+def _is_table(lines: list[str], separators: str) -> bool:
+    """Whether every line has cells, or most have equally many. A table may have a title, and an id a semicolon."""
+    widths = [max(line.count(mark) for mark in separators) for line in lines]
+    alike = max(Counter(filter(None, widths)).values(), default=0)
+    return alike > 0 and (all(widths) or 2 * alike > len(lines))
 
 
 def read_study(spec: DataSpec, file: ScoreFile, grid: Grid) -> Study:

@@ -95,3 +95,14 @@ def test_init_knows_each_tools_table(tmp_path):
         {"a_results": -3, "b_results": -2, "limma": -2, "screen": -4}
     )
     assert scores(read, "hits") == {"g4": 1, "g5": 2}
+
+
+def test_a_title_does_not_turn_a_table_into_a_list_of_ids(tmp_path):
+    (tmp_path / "titled.csv").write_text("Results of the liver study\n\n" + DESEQ2)
+    (entry,) = tomllib.loads("\n".join(studies_part([tmp_path / "titled.csv"]).keys))["files"]
+    assert (entry["column"], entry["sign"]) == ("pvalue", "log2FoldChange")
+
+
+def test_a_list_may_hold_protein_groups(job):
+    groups = ["g0;g1", "g8", "g3;g4;g5", "g6;g7"]
+    assert scores(job(TABLE, ("\n".join(groups), {})), "s1") == dict(zip(groups, [1, 2, 3, 4], strict=True))
