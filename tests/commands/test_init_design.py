@@ -16,6 +16,11 @@ SAMPLES = [f"s{i}" for i in range(8)]
 TREATED = ["drug"] * 4 + ["control"] * 4
 
 
+def written_for(sheet):
+    lines = design_part(read_grid(sheet, FileFormat()), SAMPLES).sections
+    return tomllib.loads("\n".join(lines))["design"], "\n".join(lines)
+
+
 @pytest.mark.parametrize(
     ("columns", "expected"),
     [
@@ -37,13 +42,8 @@ def test_the_conditions_pairs_and_batches_are_noticed(write, csv, columns, expec
 
 
 def test_a_number_without_groups_is_a_slope(write, csv):
-    sheet = read_grid(write(csv(rows=8, sample=SAMPLES, age=[20, 31, 45, 45, 52, 60, 67, 71])), FileFormat())
-    assert tomllib.loads("\n".join(design_part(sheet, SAMPLES).sections))["design"]["slope"] == "age"
-
-
-def written_for(sheet):
-    lines = design_part(read_grid(sheet, FileFormat()), SAMPLES).sections
-    return tomllib.loads("\n".join(lines))["design"], "\n".join(lines)
+    design, _ = written_for(write(csv(rows=8, sample=SAMPLES, age=[20, 31, 45, 45, 52, 60, 67, 71])))
+    assert design["slope"] == "age"
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,14 @@ from rulemine.errors import RulemineError
 from rulemine.io.grid import Grid
 from rulemine.io.names import find
 from rulemine.kinds.conditions.model import build_design
-from rulemine.kinds.conditions.sheet import LIKE_BATCHES, LIKE_PAIRS, group_columns, read_sheet, sample_column
+from rulemine.kinds.conditions.sheet import (
+    LIKE_BATCHES,
+    LIKE_PAIRS,
+    group_columns,
+    group_sizes,
+    read_sheet,
+    sample_column,
+)
 from rulemine.spec.design import USUAL_MIN_CHANGE, DesignSpec
 
 _LIKE_CONDITIONS = re.compile(r"condition|treat|group|genotype|status|disease|diagnos|class|strain|pheno", re.I)
@@ -83,9 +90,9 @@ def _likely_conditions(sheet: Grid, sample: str, grouping: list[str]) -> list[st
 
 def _mostly_groups(sheet: Grid, sample: str, name: str) -> bool:
     """Whether the column puts all but a few samples into two or more groups with replicates."""
-    cells = set(zip(sheet.trimmed(sample), sheet.trimmed(name), strict=True))
-    sizes = [size for group, size in Counter(group for _, group in cells).items() if group and size > 1]
-    return len(sizes) > 1 and len(cells) - sum(sizes) <= _MOST_SLIPS
+    sizes = group_sizes(sheet.trimmed(sample), sheet.trimmed(name))
+    replicated = [size for group, size in sizes.items() if group and size > 1]
+    return len(replicated) > 1 and sizes.total() - sum(replicated) <= _MOST_SLIPS
 
 
 def _reference(sheet: Grid, keys: DesignSpec) -> list[str]:

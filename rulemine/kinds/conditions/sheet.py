@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -62,11 +62,15 @@ def group_columns(grid: Grid, sample: str) -> list[str]:
     """The columns that could be conditions: they give each sample one of two or more groups with replicates."""
     samples, found = grid.trimmed(sample), []
     for name in grid.columns:
-        pairs = set(zip(samples, map(fold, grid.trimmed(name)), strict=True))
-        sizes = Counter(group for _, group in pairs)
-        if len(pairs) == len(set(samples)) and len(sizes) > 1 and min(sizes.values()) > 1 and "" not in sizes:
+        sizes = group_sizes(samples, map(fold, grid.trimmed(name)))
+        if sizes.total() == len(set(samples)) and len(sizes) > 1 and min(sizes.values()) > 1 and "" not in sizes:
             found.append(name)
     return found
+
+
+def group_sizes(samples: Iterable[str], groups: Iterable[str]) -> Counter[str]:
+    """How many samples each group has. Lines that repeat a sample in its group count once."""
+    return Counter(group for _, group in set(zip(samples, groups, strict=True)))
 
 
 def sample_column(grid: Grid, keys: DesignSpec, data_columns: Collection[str]) -> str:
