@@ -1,7 +1,6 @@
 """`mine`, and the result that it returns."""
 
 import os
-import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,15 +8,17 @@ from typing import Any, Self
 
 import pandas as pd
 
+from rulemine.errors import warn
 from rulemine.execution import executor
 from rulemine.pipeline import read_job, run
 from rulemine.report.notebook import notebook_html
-from rulemine.report.worksheet import write_worksheet
 from rulemine.results.compare import Comparison, compare
+from rulemine.results.folder import Destination
 from rulemine.results.record import Record
 from rulemine.results.review.drawing import draw_worksheet
 from rulemine.results.rule import Rule
 from rulemine.results.scoring import score_rows
+from rulemine.results.sheets import write_worksheet
 from rulemine.spec.files import SpecSource
 
 
@@ -57,16 +58,19 @@ class Result:
         """None when nothing was found."""
         return self._record.rule if self._record.rule.terms else None
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
+    def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the result files, without reports.
 
         Args:
             folder: It is made if need be. The files of an earlier run in it are replaced.
+            force: Also replace a file that somebody made or edited. An input of the run is never replaced.
 
         Raises:
-            RulemineError: The folder cannot be written to, or holds somebody else's files under our names.
+            RulemineError: The folder cannot be written to, or a file in it would be lost.
         """
-        self._record.save(Path(folder))
+        destination = Destination(Path(folder), self._record.inputs, force)
+        with destination.replacing() as staging:
+            self._record.write(staging, destination)
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
@@ -96,8 +100,7 @@ class Result:
         sheet, notes = draw_worksheet(self._record, size, random)
         if path is not None:
             write_worksheet(sheet, Path(path))
-        for note in notes:
-            warnings.warn(note.text, stacklevel=2)
+        warn(*(note.text for note in notes))
         return sheet
 
     def score(self, data: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:
@@ -112,10 +115,7 @@ class Result:
         Raises:
             RulemineError: The data cannot be read or lacks a column, or the result is from the first release.
         """
-        rows, messages = score_rows(self._record, Path(data) if isinstance(data, str | os.PathLike) else data)
-        for message in messages:
-            warnings.warn(message, stacklevel=2)
-        return rows
+        return score_rows(self._record, Path(data) if isinstance(data, str | os.PathLike) else data).table
 
     def compare(self, later: "Result") -> Comparison:
         """What changed from this run to a `later` one: the ids that `entered`, `left` and `stayed`, and why."""

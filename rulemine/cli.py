@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from rulemine.errors import RulemineError
+from rulemine.errors import RulemineError, printable
 from rulemine.version import __version__
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -25,6 +25,11 @@ OutFolder = Annotated[Path, Option(metavar="DIR", help="The folder for the resul
 Formats = Annotated[str, Option("--format", help="html, pdf, html,pdf or none.")]
 Jobs = Annotated[int | None, Option(min=1, help="Threads; by default one per core.")]
 Quiet = Annotated[bool, Option("--quiet", help="Print only warnings and errors.")]
+Force = Annotated[bool, Option("--force", help="Replace a file that you made or edited; never an input.")]
+
+
+def _show(text: object) -> None:
+    print(printable(str(text)))
 
 
 def _print_version(asked: bool) -> None:
@@ -48,14 +53,15 @@ def run(
     jobs: Jobs = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler for the null samples.")] = None,
     quiet: Quiet = False,
+    force: Force = False,
 ) -> None:
     """Run a spec, and write the results and reports."""
     from rulemine.commands.run import run_spec
 
     with _progress_bar(shown=not quiet and sys.stderr.isatty()) as progress:
-        summary = run_spec(spec, out, formats, jobs=jobs, scheduler=scheduler, progress=progress)
+        summary = run_spec(spec, out, formats, jobs=jobs, scheduler=scheduler, force=force, progress=progress)
     if not quiet:
-        print(summary)
+        _show(summary)
 
 
 @app.command()
@@ -65,11 +71,12 @@ def demo(
     formats: Formats = "html,pdf",
     jobs: Jobs = None,
     quiet: Quiet = False,
+    force: Force = False,
 ) -> None:
     """Write a real example with its spec, and run it."""
     from rulemine.commands.demo import write_example
 
-    run(write_example(example, out), out, formats, jobs, None, quiet)
+    run(write_example(example, out, force=force), out, formats, jobs, None, quiet, force)
 
 
 @app.command()
@@ -77,11 +84,18 @@ def init(
     data: Annotated[list[Path], Argument(metavar="DATA...", help="A data file, or one result table for each study.")],
     kind: Annotated[str | None, Option(help="conditions, table or scores.")] = None,
     samples: Annotated[Path | None, Option(metavar="SHEET", help="An experiment's sample sheet.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write a new file, with paths relative to it.")] = None,
 ) -> None:
     """Print a commented spec from a look at the data."""
     from rulemine.commands.init.starter import starter_spec
+    from rulemine.results.folder import writing_file
 
-    sys.stdout.buffer.write(starter_spec(data, kind, samples).encode())  # TOML is UTF-8 whatever the terminal is
+    content = printable(starter_spec(data, kind, samples, out.parent if out else Path())).encode()
+    if out is None:
+        sys.stdout.buffer.write(content)  # TOML is UTF-8 whatever the terminal is
+        return
+    with writing_file(out) as staged:
+        staged.write_bytes(content)
 
 
 @app.command()
@@ -90,20 +104,25 @@ def check(spec: SpecFile, jobs: Jobs = None) -> None:
     started = perf_counter()
     from rulemine.commands.check import check_spec
 
-    print(check_spec(spec, jobs, started))
+    _show(check_spec(spec, jobs, started))
 
 
 @app.command()
 def apply(
     rule: Annotated[Path, Argument(metavar="RULE", help="A rule.json.")],
     data: DataFile,
-    out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The .csv or .xlsx file to write.")],
     scores: Annotated[bool, Option("--scores", help="Add score, rank and reason, on the run's scale.")] = False,
+    exit_code: Annotated[bool, Option("--exit-code", help="Exit with 1 if any row meets the rule.")] = False,
+    force: Force = False,
 ) -> None:
     """Apply a saved rule to new rows."""
     from rulemine.commands.apply import apply_rule
 
-    print(apply_rule(rule, data, out, scores=scores))
+    found = apply_rule(rule, data, out, scores=scores, force=force)
+    _show(found.text)
+    if exit_code and found.rows:
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -114,7 +133,7 @@ def sql(
     """Print a saved rule as a condition for one database."""
     from rulemine.commands.sql import sql_text
 
-    print(sql_text(rule, dialect))
+    _show(sql_text(rule, dialect))
 
 
 @app.command()
@@ -127,7 +146,7 @@ def review(
     """Write the next objects to review as a worksheet."""
     from rulemine.commands.review import write_next
 
-    print(write_next(folder, out, size, random))
+    _show(write_next(folder, out, size, random))
 
 
 @app.command()
@@ -135,7 +154,7 @@ def compare(first: ResultFolder, second: ResultFolder) -> None:
     """Show what entered and left the list between two runs, and what else changed."""
     from rulemine.api import Result
 
-    print(Result.load(first).compare(Result.load(second)))
+    _show(Result.load(first).compare(Result.load(second)))
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # an id may start with a dash
@@ -144,7 +163,7 @@ def explain(folder: ResultFolder, name: Annotated[str, Argument(metavar="ID", he
     from rulemine.commands.explain import explain
     from rulemine.results.record import Record
 
-    print(explain(Record.load(folder), name))
+    _show(explain(Record.load(folder), name))
 
 
 @app.command()
@@ -156,15 +175,15 @@ def evaluate(
     from rulemine.results.labels import load_truth
     from rulemine.results.record import Record
 
-    print(evaluate(Record.load(folder), load_truth(truth)))
+    _show(evaluate(Record.load(folder), load_truth(truth)))
 
 
 @app.command()
-def report(folder: ResultFolder, formats: Formats = "html,pdf") -> None:
+def report(folder: ResultFolder, formats: Formats = "html,pdf", force: Force = False) -> None:
     """Render the reports again from the saved results."""
     from rulemine.commands.report import render_again
 
-    print(render_again(folder, formats))
+    _show(render_again(folder, formats, force=force))
 
 
 @app.command()
@@ -181,7 +200,7 @@ def plan(
     """The theory alone: the order k and the number of conjunctions N that the targets need."""
     from rulemine.commands.plan import plan_text
 
-    print(plan_text(alpha, eps_x, eps_y, precision, recall, objects))
+    _show(plan_text(alpha, eps_x, eps_y, precision, recall, objects))
 
 
 @app.command()
@@ -189,7 +208,7 @@ def schema() -> None:
     """Print the JSON Schema of the spec, for editors."""
     from rulemine.commands.schema import spec_schema
 
-    print(spec_schema())
+    _show(spec_schema())
 
 
 @contextmanager
@@ -211,7 +230,9 @@ def main() -> None:
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"
+    if not sys.stdout.isatty():  # what goes into a file is UTF-8, like all our files
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    warnings.formatwarning = lambda message, *_: f"Warning: {printable(str(message))}\n"
     try:
         app()
     except (RulemineError, MemoryError) as error:

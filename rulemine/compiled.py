@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pickle import UnpicklingError
 from typing import Any
 
 from numba import njit
@@ -9,8 +10,16 @@ from numba.core.caching import FunctionCache
 
 
 class _Cache(FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except (EOFError, UnpicklingError):  # a kill has left a file cut short
+            with suppress(OSError):
+                self.flush()
+            return None
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # a full disk is no reason to stop
+        with suppress(OSError, EOFError, UnpicklingError):  # a full or read-only disk is no reason to stop
             super().save_overload(signature, compiled)
 
 

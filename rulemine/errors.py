@@ -1,7 +1,12 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, warnings, and their wording."""
 
+import re
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+# What a terminal would obey: control characters other than a tab or a line's end, and those that reorder text.
+UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class RulemineError(Exception):
@@ -13,6 +18,19 @@ class RulemineError(Exception):
         ... except rulemine.RulemineError as error:
         ...     print(error)
     """
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))
+
+
+def warn(*messages: str) -> None:
+    for message in messages:
+        warnings.warn(printable(message), stacklevel=3)
+
+
+def printable(text: str) -> str:
+    """The text with what a terminal would obey spelled out, as TOML and JSON spell it."""
+    return UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

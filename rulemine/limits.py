@@ -5,6 +5,7 @@ MAX_ROWS = 20_000_000
 MAX_COLUMNS = 5_000
 MAX_NULL_SAMPLES = 10_000
 MAX_EMPTY_CELLS = 20_000_000  # of a workbook's sheet, where each takes as much memory as a filled one
+MAX_DENSE_CELLS = 200_000_000  # of a sparse matrix, once its zeros are spelled out: 3,000 samples of every human gene
 MAX_EXPANSION = 100  # of a gzip file. Tables shrink 3 to 50 times, and one byte repeated 1,000 times
 UNPACKED_FREELY = 250_000_000  # bytes, up to which any expansion is harmless
 

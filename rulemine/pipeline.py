@@ -25,7 +25,7 @@ def read_job(source: SpecSource, data: pd.DataFrame | None = None) -> Job:
     setup = kind.set_up(spec, dataset, folder)
     pool = expand(spec.scorers, setup.default_pool, spec.data.kind, setup.view, spec.seed, family_named)
     spec = setup.spec.model_copy(update={"scorers": resolved_blocks(spec.scorers, setup.default_pool, family_named)})
-    verdicts = read_verdicts(spec.review.files, folder, dataset.ids) if spec.review and spec.review.files else None
+    verdicts = read_verdicts(spec, folder, dataset)
     inputs = {**dataset.inputs, **setup.inputs, **(verdicts.inputs if verdicts else {})}
     return Job(spec, folder, kind, replace(dataset, inputs=inputs), setup, pool, verdicts)
 

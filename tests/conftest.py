@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from rulemine.cli import main
 from rulemine.kinds import registry
 
-pytest_plugins = ["tests.reading"]
+pytest_plugins = ["tests.reading", "tests.databases"]
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -51,6 +51,12 @@ def cli(capsys, monkeypatch):
         return Outcome(stop.value.code, *capsys.readouterr(), [str(warning.message) for warning in caught])
 
     return call
+
+
+@pytest.fixture(autouse=True)
+def _in_its_own_folder(tmp_path, monkeypatch):
+    """`init` writes paths relative to the working folder."""
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture

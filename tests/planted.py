@@ -120,4 +120,4 @@ def members(table: pd.DataFrame) -> set[str]:
 
 def contents(folder: Path) -> dict[str, bytes]:
     """The visible files of a folder."""
-    return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file() and file.name[0] != "."}

@@ -49,7 +49,7 @@ def test_results_go_to_standard_output_and_warnings_to_standard_error_on_any_ter
     summary = json.loads(Path("new/result.json").read_bytes())
     assert ran.returncode == 0
     assert ran.stdout.startswith(f"Verdict: {summary['verdict']}")
-    assert summary["rule"]["text"].replace("ö", "\\xf6") in ran.stdout
+    assert summary["rule"]["text"] in ran.stdout
     printed = [f"Warning: {warning}".replace("ö", "\\xf6") for warning in summary["warnings"]]
     assert ran.stderr.splitlines() == printed != []
 

@@ -6,11 +6,11 @@ from time import perf_counter
 import psutil
 
 from rulemine.commands.forecast import expected_seconds
-from rulemine.commands.messages import warn
 from rulemine.data.dataset import Table
 from rulemine.errors import listing
 from rulemine.execution import default_jobs
 from rulemine.memory import check_memory, memory_needed
+from rulemine.notes import tell
 from rulemine.pipeline import read_job
 
 
@@ -36,5 +36,5 @@ def check_spec(spec: Path, jobs: int | None, started: float) -> str:
     memory = psutil.Process().memory_info().rss + memory_needed(job.spec, job.setup, job.pool, jobs)
     seconds = expected_seconds(job, jobs, starting)
     lines += ["", f"Expected time: about {seconds:.0f} s with --jobs {jobs}, without the reports"]
-    warn([*job.notes, *null.notes])
+    tell([*job.notes, *null.notes])
     return "\n".join([*lines, f"Expected memory: about {memory / 1e9:.1f} GB"])

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rulemine.commands.messages import warn
 from rulemine.errors import RulemineError, listing
 from rulemine.io.spreadsheet import unguard
+from rulemine.notes import tell
 from rulemine.report.kinds.lookup import words_for
 from rulemine.report.wording import counted
 from rulemine.report.words import Words
@@ -29,7 +29,7 @@ class _Row(NamedTuple):
 
 
 def evaluate(result: Record, truth: dict[str, bool]) -> str:
-    warn(result.edits)
+    tell(result.edits)
     words, ranking = words_for(result), result.ranking
     ids = set(ranking["id"])
     labels = {unguard(name): label for name, label in truth.items() if name not in ids} | truth

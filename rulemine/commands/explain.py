@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from rulemine.commands.messages import warn
 from rulemine.errors import RulemineError, suggest
 from rulemine.io.spreadsheet import unguard
+from rulemine.notes import tell
 from rulemine.report.kinds.lookup import words_for
 from rulemine.report.why import reasons
 from rulemine.report.wording import ALMOST_ALL, joined, number, percent
@@ -19,7 +19,7 @@ _NEAR_CUT = 1e-5  # six digits could round a value that is this close, relativel
 
 
 def explain(result: Record, id: str) -> str:
-    warn(result.edits)
+    tell(result.edits)
     words, ranking = words_for(result), result.ranking
     found = np.flatnonzero(ranking["id"] == id)
     if not len(found):

@@ -87,5 +87,5 @@ def _fewer_rows(job: Job, count: int) -> Job:
         np.arange(count), [find(values) for values in body.content for find in (np.nanargmin, np.nanargmax)]
     )
     annotations = {name: text[rows] for name, text in dataset.annotations.items()}
-    dataset = replace(dataset, ids=dataset.ids[rows], annotations=annotations, body=body.take(rows))
+    dataset = replace(dataset, ids=dataset.ids[rows], keys=None, annotations=annotations, body=body.take(rows))
     return replace(job, dataset=dataset, setup=job.kind.set_up(job.spec, dataset, job.folder))

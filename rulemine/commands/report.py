@@ -2,18 +2,20 @@
 
 from pathlib import Path
 
-from rulemine.commands.messages import warn
 from rulemine.errors import RulemineError
-from rulemine.results.folder import replacing
+from rulemine.notes import tell
+from rulemine.results.folder import Destination
 from rulemine.results.record import Record
 
 
-def render_again(folder: Path, formats: str) -> str:
+def render_again(folder: Path, formats: str, *, force: bool) -> str:
     wanted, result = report_formats(formats), Record.load(folder)
     if not wanted:
         raise RulemineError("--format none leaves nothing to render. Give html, pdf or html,pdf.")
-    warn(result.edits)
-    with replacing(folder, whole=False) as staging:
+    tell(result.edits)
+    destination = Destination(folder, result.inputs, force)
+    destination.check(f"report.{suffix}" for suffix in wanted)
+    with destination.replacing(whole=False) as staging:
         written = render(result, staging, wanted)
     return "\n".join(f"Report: {folder / name}" for name in written)
 

@@ -2,26 +2,33 @@
 
 from pathlib import Path
 
-from rulemine.commands.messages import warn
 from rulemine.commands.report import render, report_formats
-from rulemine.errors import RulemineError
 from rulemine.execution import Progress, executor
+from rulemine.notes import tell
 from rulemine.pipeline import read_job, run
 from rulemine.report.terminal import summary_text
-from rulemine.results.folder import check_writable, files_of_run, replacing
-from rulemine.spec.files import locate
+from rulemine.results.folder import ALWAYS_WRITTEN, SPEC_FILE, Destination, is_among
+from rulemine.spec.files import load_spec
+from rulemine.spec.paths import locate, written_paths
 
 
 def run_spec(
-    spec: Path, out: Path, formats: str, *, jobs: int | None, scheduler: str | None, progress: Progress | None
+    spec: Path,
+    out: Path,
+    formats: str,
+    *,
+    jobs: int | None,
+    scheduler: str | None,
+    force: bool,
+    progress: Progress | None,
 ) -> str:
     wanted = report_formats(formats)
-    check_writable(out)
+    stated, folder = load_spec(spec)
+    destination = Destination(out, [spec, *(locate(folder, path) for path in written_paths(stated))], force)
+    names = [*ALWAYS_WRITTEN, *(f"report.{suffix}" for suffix in wanted)]
+    destination.check(name for name in names if name != SPEC_FILE or not is_among(out / name, [spec]))
     with executor(jobs, scheduler, progress) as workers:
         job = read_job(spec)
-        for name in job.dataset.inputs:
-            if (path := locate(job.folder, name).resolve()).parent == out.resolve() and path.name in files_of_run(out):
-                raise RulemineError(f"--out {out} would overwrite the input {name}. Choose another folder.")
         if wanted:
             from rulemine.report.render import check_templates
 
@@ -29,8 +36,8 @@ def run_spec(
         result = run(job, workers)
     if progress:
         progress("Writing the results", 0, 1)
-    with replacing(out) as staging:
-        result.write(staging, out)
+    with destination.replacing() as staging:
+        result.write(staging, destination)
         written = render(result, staging, wanted)
-    warn(result.notes)
+    tell(result.notes)
     return f"{summary_text(result)}\nResults: {out}" + "".join(f"\nReport: {out / name}" for name in written)

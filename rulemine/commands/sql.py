@@ -7,7 +7,9 @@ from rulemine.notes import Note
 from rulemine.results.record import Record
 from rulemine.results.rule import Rule
 from rulemine.rules.dialects import NEVER_RUN, in_dialect
-from rulemine.rules.sql import NEEDS
+from rulemine.rules.sql import condition
+
+_NEEDS = "Numbers must be stored as numbers, or as plain text such as -1234.5."
 
 
 def sql_text(path: Path, dialect: str) -> str:
@@ -16,12 +18,12 @@ def sql_text(path: Path, dialect: str) -> str:
     table = rule._sql_table()
     if isinstance(table, Note):
         raise RulemineError(f"There is no SQL for {path}. {table.text}")
-    remarks = [NEEDS, _check(rule, path if path.is_dir() else path.parent)]
+    remarks = [_NEEDS, _check(rule, path if path.is_dir() else path.parent)]
     if any(name.startswith("log2_change:") for name in table.columns):
         remarks.append("The table is the run's ranking.csv.")
     if dialect in NEVER_RUN:
         remarks.append(f"rulemine's SQL has never been run in {dialect}, so do check.")
-    return "".join(f"-- {remark}\n" for remark in remarks) + in_dialect(str(rule.sql), dialect)
+    return "".join(f"-- {remark}\n" for remark in remarks) + in_dialect(condition(rule._predicates(), table), dialect)
 
 
 def _check(rule: Rule, folder: Path) -> str:

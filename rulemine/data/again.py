@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
@@ -36,6 +36,7 @@ class NewRows:
     dropped: np.ndarray  # the rows that `drop` names; their values are all NaN
     columns: tuple[Column, ...]
     text: dict[str, np.ndarray]
+    grid: Grid
     warnings: tuple[str, ...] = ()
 
 
@@ -59,6 +60,7 @@ def load_again(
 
 def _new_rows(spec: DataSpec, grid: Grid, wanted: Sequence[Column], extra_text: Sequence[str]) -> NewRows:
     names = [require(column.name, grid.columns, "The rule", grid.label) for column in wanted]
+    grid = replace(grid, low_ends=frozenset(n for c, n in zip(wanted, names, strict=True) if c.suspect == "low"))
     spec = spec.model_copy(update={"missing": respell_missing(spec, grid.columns)})
 
     if spec.id is None:
@@ -68,6 +70,7 @@ def _new_rows(spec: DataSpec, grid: Grid, wanted: Sequence[Column], extra_text: 
         key = find(spec.id, grid.columns) or grid.row_names
     # With `files`, the columns that `drop` tests belong to the separate files.
     dropped = rows.dropped_rows(grid, [rule for rule in spec.drop if not spec.files or find(rule.column, grid.columns)])
+    dropped |= pd.Index(rows.read_ids(grid, key), dtype=object).isin(rows.COUNTER_SUMMARIES)
     kept = grid.take(~dropped) if dropped.any() else grid
 
     columns, notes = [], list(grid.warnings)
@@ -81,13 +84,20 @@ def _new_rows(spec: DataSpec, grid: Grid, wanted: Sequence[Column], extra_text: 
             values[~dropped], unseen = _codes(
                 frozen, text_column(kept, name, spec.missing.get(name, ()), frozen.levels)
             )
-            if unseen:
+            if unseen and not frozen.partial:
                 notes.append(f"Column '{name}' has categories that the rule has not seen: {listing(unseen)}.")
         columns.append(replace(frozen, values=values))
     numeric = [name for frozen, name in zip(wanted, names, strict=True) if frozen.type == "numeric"]
     notes += kept.remarks(numeric, spec.missing)
     text = {name: grid.trimmed(found) for name in extra_text if (found := find(name, grid.columns)) is not None}
-    return NewRows(rows.read_ids(grid, key), dropped, tuple(columns), text, tuple(notes))
+    return NewRows(rows.read_ids(grid, key), dropped, tuple(columns), text, grid, tuple(notes))
+
+
+def with_only_levels(column: Column, named: Collection[str]) -> Column:
+    """The column with these levels, and with those that must not be taken for another spelling of them."""
+    meanings = {_meaning(level, column) for level in named}
+    alike = {level for level in column.levels if _meaning(level, column) in meanings}
+    return replace(column, levels=tuple(sorted({*named, *alike})) or ("",), partial=True)
 
 
 def _codes(frozen: Column, new: Column) -> tuple[np.ndarray, list[str]]:

@@ -159,6 +159,8 @@ def why_useless(column: Column, *, declared: bool) -> str | None:
         return "Empty columns"
     if present.min() == present.max():
         return "Constant columns"
+    if not declared and _numbers_rows(column):
+        return "Columns that number the rows"
     if column.type != "categorical" or declared:
         return None
     if all(map(is_date, column.levels)):
@@ -174,15 +176,13 @@ def fits_suspect(column: Column, side: str | Sequence[Cell]) -> bool:
     return column.type != "categorical" if isinstance(side, str) else column.type != "numeric"
 
 
-def numbering_warning(column: Column) -> str | None:
-    """Say so when a numeric column seems to number the rows."""
+def _numbers_rows(column: Column) -> bool:
+    """Whether each row has a whole number of its own, and these run on or are called an id."""
     values = column.values
-    if column.type != "numeric" or column.suspect or len(values) < 2 * _FEW or not (values == np.round(values)).all():
-        return None
+    if column.type != "numeric" or len(values) < 2 * _FEW or not (values == np.round(values)).all():
+        return False
     consecutive = values.max() < values.min() + 1.1 * len(values)
-    if (consecutive or ID_NAME.search(column.name)) and len(np.unique(values)) == len(values):
-        return f"Column '{column.name}' looks like an id but is scored. If it is one, name it in `id` or `exclude`."
-    return None
+    return bool(consecutive or ID_NAME.search(column.name)) and len(np.unique(values)) == len(values)
 
 
 def spelling_warning(column: Column) -> str | None:

@@ -24,11 +24,20 @@ class Column:
     gap_words: tuple[str, ...] = ()
     # Whether spaces were trimmed from around a text cell, which SQL then has to do too.
     padded: bool = False
+    # Whether `levels` holds only those that a rule names, so that any other is no news.
+    partial: bool = False
 
     @property
     def nominal(self) -> bool:
         """Whether the values have no order."""
         return self.type in ("categorical", "boolean")
+
+    def cells(self) -> np.ndarray:
+        """Numbers, or text with None for a gap and "" for a category that the fitted data did not have."""
+        if not self.levels:
+            return self.values
+        codes = np.nan_to_num(self.values, nan=len(self.levels)).astype(int)
+        return np.array([*self.levels, None, ""], object)[codes]  # an unknown category has the code -1
 
 
 class Body(Protocol):
@@ -40,6 +49,9 @@ class Body(Protocol):
 
     def take(self, rows: np.ndarray) -> Self:
         """Some of the objects."""
+
+    def cells(self) -> dict[str, np.ndarray]:
+        """The values that a worksheet shows, by column."""
 
 
 B = TypeVar("B", bound=Body)
@@ -55,6 +67,9 @@ class Table:
     @property
     def content(self) -> list[np.ndarray]:
         return [column.values for column in self.columns]
+
+    def cells(self) -> dict[str, np.ndarray]:
+        return {column.name: column.cells() for column in self.columns}
 
     def take(self, rows: np.ndarray) -> Self:
         def taken(columns: tuple[Column, ...]) -> tuple[Column, ...]:
@@ -72,8 +87,14 @@ class Dataset(Generic[B]):
     body: B
     # The spec with `id` filled in, and the names and globs of its per-column keys spelled as the file has them.
     spec: DataSpec
+    keys: np.ndarray | None = None  # from the rows' content, where the ids do not identify them all
     dropped: int = 0  # rows left out by `drop`
     understood: dict[str, str] = field(default_factory=dict)  # how each file was read, for `check` and the report
     left_out: tuple[str, ...] = ()  # a sentence for each group of rows or columns that was not used
     warnings: tuple[str, ...] = ()
     inputs: dict[str, str] = field(default_factory=dict)  # each file's path in the spec, to its SHA-256
+
+    @property
+    def identities(self) -> np.ndarray:
+        """What tells each object from the others, in this file and in any other export of it."""
+        return self.ids if self.keys is None else self.keys

@@ -1,7 +1,7 @@
 """The steps of reading that every kind shares: the file, its objects, and their order."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +9,14 @@ import pandas as pd
 
 from rulemine.data import rows
 from rulemine.data.dataset import B, Dataset
+from rulemine.data.identity import content_keys, counts_rows
 from rulemine.data.source import read_source, with_annotation_file
 from rulemine.data.spelling import respell
-from rulemine.errors import RulemineError
+from rulemine.errors import RulemineError, listing
 from rulemine.io.grid import Grid
 from rulemine.io.names import find, matching
 from rulemine.spec.data import DataSpec
-from rulemine.spec.files import locate
+from rulemine.spec.paths import locate
 
 MIN_OBJECTS = 10  # with fewer, the shortest top list of an overlap curve would hold over half of them
 
@@ -38,6 +39,7 @@ class Objects:
     spec: DataSpec  # spelled as the file is, with `id` filled in
     grid: Grid
     ids: np.ndarray
+    numbered: bool = False  # whether the ids only count the rows of the file
 
     @property
     def reserved(self) -> set[str]:
@@ -79,6 +81,8 @@ def identify(spec: DataSpec, grid: Grid, account: Account, not_ids: Collection[s
     account.understood |= grid.understood
     account.warnings += grid.warnings
     spec = respell(spec, grid)
+    suspect_low = [name for key, side in spec.suspect.items() if side == "low" for name in matching(key, grid.columns)]
+    grid = replace(grid, low_ends=frozenset([*spec.ascending, *suspect_low]))
     if not spec.annotations:
         spec = spec.model_copy(update={"annotations": list(grid.annotating)})
     if grid.typed_names and spec.kind != "conditions":
@@ -86,8 +90,9 @@ def identify(spec: DataSpec, grid: Grid, account: Account, not_ids: Collection[s
     key = rows.id_column(spec, grid, taken=spec.annotations)
     if spec.id is None and key is not None and find(key, not_ids):
         key = None
+    numbered = key is None or (key == grid.row_names and counts_rows(grid, key))
     grid, ids = _objects(spec, grid, key, account)
-    objects = Objects(spec.model_copy(update={"id": key}), grid, ids)
+    objects = Objects(spec.model_copy(update={"id": key}), grid, ids, numbered)
     unscored = {*objects.reserved, *spec.categorical, *spec.levels}
     unscored.update(name for pattern in spec.exclude for name in matching(pattern, grid.columns))
     account.warnings += grid.remarks((name for name in sorted(grid.columns) if name not in unscored), spec.missing)
@@ -100,8 +105,10 @@ def in_canonical_order(objects: Objects, body: B, account: Account) -> Dataset[B
     gaps = sum(int(np.isnan(values).sum()) for values in content)
     account.understood["missing values"] = f"{gaps:,} of {len(content) * len(ids):,}"
     annotations = {name: objects.grid.trimmed(name) for name in spec.annotations}
+    keys = _keys(objects)
     order = rows.canonical_order(content, [ids, *(annotations[name] for name in sorted(annotations))])
     return Dataset(
+        keys=None if keys is None else keys[order],
         ids=rows.made_unique(ids[order]) if spec.duplicates == "keep" else ids[order],
         annotations={name: text[order] for name, text in annotations.items()},
         body=body.take(order),
@@ -114,10 +121,29 @@ def in_canonical_order(objects: Objects, body: B, account: Account) -> Dataset[B
     )
 
 
+def _keys(objects: Objects) -> np.ndarray | None:
+    """What identifies each row, where not all ids do: they number the rows, or are repeated or empty."""
+    grid, ids = objects.grid, objects.ids
+    if objects.numbered:
+        return content_keys(replace(grid, columns={n: c for n, c in grid.columns.items() if n != objects.spec.id}))
+    unclear = pd.Index(ids, dtype=object).duplicated(keep=False) | (ids == "")
+    if not unclear.any():
+        return None
+    keys = ids.copy()
+    keys[unclear] = content_keys(grid.take(unclear))
+    return keys
+
+
 def _objects(spec: DataSpec, grid: Grid, key: str | None, account: Account) -> tuple[Grid, np.ndarray]:
     """The rows that are not dropped, and their ids."""
     ids = rows.read_ids(grid, key)
     dropped = rows.dropped_rows(grid, spec.drop)
+    summaries = pd.Index(ids, dtype=object).isin(rows.COUNTER_SUMMARIES) & ~dropped
+    if summaries.any():
+        account.warnings.append(
+            f"A read counter's summaries are no genes, and were left out: {listing(ids[summaries])}."
+        )
+        dropped |= summaries
     if dropped.any():
         grid, ids = grid.take(~dropped), ids[~dropped]
         account.dropped += int(dropped.sum())

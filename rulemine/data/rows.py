@@ -76,8 +76,6 @@ def check_ids(ids: np.ndarray, grid: Grid, name: str, keep: bool) -> list[str]:
         notes.append(f"Some ids look like names that Excel turned into dates: {listing(dates, most=30)}.")
     if rounded := _damaged(ids, _ROUNDED):
         notes.append(f"Some ids look like codes that Excel turned into rounded numbers: {listing(rounded)}.")
-    if summaries := sorted(COUNTER_SUMMARIES.intersection(ids)):
-        notes.append(f"The rows {listing(summaries)} are a read counter's summaries, not genes. List them in `drop`.")
     empty = ids == ""
     repeats = pd.unique(ids[pd.Index(ids, dtype=object).duplicated() & ~empty])
     if keep:

@@ -1,5 +1,6 @@
 """How rule.json describes the data and its columns."""
 
+from pathlib import PureWindowsPath
 from typing import Annotated, Self
 
 import numpy as np
@@ -11,26 +12,18 @@ from rulemine.spec.data import DataSpec
 
 # The stored columns already hold what these keys decided.
 _NOT_REPLAYED = {"path", "columns", "exclude", "suspect", "levels", "categorical", "ascending", "annotation_file"}
-# What a reader of format 1 knows. It refuses any other key, as if the file were damaged.
-_FIRST_FORMAT_KEYS = {"separator", "decimal", "encoding", "sheet", "header_row"}
-_FIRST_FILE_KEYS = {"name", "path", "id", "column", *_FIRST_FORMAT_KEYS}
-_FIRST_DATA_KEYS = {
-    *("kind", "id", "annotations", "drop", "missing", "duplicates", "derived", "files"),
-    *("samples", "conditions", "blocks", "reference", "values"),
-    *_FIRST_FORMAT_KEYS,
-}
+MOST_LEVELS = 50  # of a column, in rule.json. More are the names of people or accounts
 
 
 def _replayed(spec: DataSpec) -> dict[str, JsonValue]:
+    """New rows come as one table, so of the run's files it is enough to know the names."""
+    files = [file.model_copy(update={"path": _name(file.path)}) for file in spec.files]
+    spec = spec.model_copy(update={"files": files, "samples": spec.samples and _name(spec.samples)})
     return spec.model_dump(by_alias=True, exclude_defaults=True, exclude=_NOT_REPLAYED)
 
 
-def data_format(spec: DataSpec) -> int:
-    """The oldest format of rule.json whose `data` can hold this spec."""
-    files = [set(file.model_dump(exclude_defaults=True)) for file in spec.files]
-    known_files = all("column" in keys and keys <= _FIRST_FILE_KEYS for keys in files)
-    own_sheet = spec.kind == "conditions" and spec.samples is None and spec.conditions is None
-    return 1 if set(_replayed(spec)) <= _FIRST_DATA_KEYS and known_files and not own_sheet else 2
+def _name(path: str) -> str:
+    return PureWindowsPath(path).name  # which knows both kinds of slash
 
 
 class StoredColumn(Stored):
@@ -42,6 +35,7 @@ class StoredColumn(Stored):
     suspect: str | tuple[str, ...] | None = None
     gap_words: tuple[str, ...] = ()
     padded: bool = False
+    partial: bool = False
 
     @classmethod
     def describing(cls, column: Column) -> Self:

@@ -13,11 +13,11 @@ from scipy import sparse
 
 from rulemine.errors import RulemineError, listing, suggest
 from rulemine.io.frames import as_cells, read_frame
-from rulemine.io.grid import ROW_NAMES, Grid
+from rulemine.io.grid import ROW_NAMES, Grid, check_size
 from rulemine.io.names import find, matching, require
 from rulemine.io.reading import HDF5
 from rulemine.io.reshape import from_samples, kept_rows, per_group
-from rulemine.limits import MAX_COLUMNS
+from rulemine.limits import MAX_COLUMNS, MAX_DENSE_CELLS
 from rulemine.spec.data import DataSpec
 
 if TYPE_CHECKING:
@@ -62,6 +62,7 @@ def read_anndata(source: "Path | AnnData", spec: DataSpec, label: str = "the Ann
         raise RulemineError(f"{label} has its own layout. Remove `layout` and `sample_details`.")
     matrix, var = layer_of(data, spec.layer, label)
     if spec.kind != "conditions":
+        check_size(label, rows=matrix.shape[0], columns=matrix.shape[1])
         grid = read_frame(pd.DataFrame(_dense(matrix), data.obs.index, var.index), label)
     else:
         grid = _with_annotations(_experiment(matrix, observations(data.obs, label), var, spec), var, spec)
@@ -99,7 +100,8 @@ def are_cells(matrix: np.ndarray | sparse.csr_array, names: np.ndarray) -> bool:
 
 
 def are_counts(matrix: np.ndarray | sparse.csr_array) -> bool:
-    first = _dense(matrix[:_MANY_SAMPLES])
+    first = matrix[:_MANY_SAMPLES]
+    first = first if isinstance(first, np.ndarray) else first.data
     return bool((first >= 0).all() and (first % 1 == 0).all())
 
 
@@ -108,7 +110,7 @@ def _experiment(matrix: np.ndarray | sparse.csr_array, obs: Grid, var: pd.DataFr
     kept, spent = kept_rows(obs, spec)
     if spent:
         matrix, obs = matrix[kept], obs.take(kept)
-    notes, understood = [], {}
+    understood = {}
     if spec.sum_by:
         if spec.values == "log" or not _may_be_summed(matrix):
             raise RulemineError(
@@ -120,13 +122,14 @@ def _experiment(matrix: np.ndarray | sparse.csr_array, obs: Grid, var: pd.DataFr
     elif len(obs) > MAX_COLUMNS:
         raise RulemineError(f"{label} has {len(obs):,} observations; the limit is {MAX_COLUMNS:,} samples. {_SUM_THEM}")
     elif are_cells(matrix, obs.text(index)):
-        notes.append(
-            f"The {len(obs):,} observations look like single cells, and each is taken for a replicate. Cells of one "
-            f"sample are not independent, so the list will be too long and its precision overstated. {_SUM_THEM}"
+        raise RulemineError(
+            f"The {len(obs):,} observations of {label} look like single cells. Cells of one sample are no replicates, "
+            f"and taken as such they give a false list. {_SUM_THEM} If each is a sample, name a column that has a "
+            "value for each."
         )
     plain = spec.model_copy(update={"id": None, "drop": [], "sample_column": index})
     grid = from_samples(label, ids, list(_dense(matrix)), obs, plain)
-    return replace(grid, warnings=tuple(notes), understood=understood, spent=spent)
+    return replace(grid, understood=understood, spent=spent)
 
 
 def _may_be_summed(matrix: np.ndarray | sparse.csr_array) -> bool:
@@ -145,6 +148,8 @@ def _summed(matrix: np.ndarray | sparse.csr_array, obs: Grid, by: list[str]) -> 
                 f'Set drop = [{{ column = "{name}", in = [""] }}] to leave them out.'
             )
     groups, samples = pd.MultiIndex.from_arrays(keys).factorize()
+    if len(samples) > MAX_COLUMNS:
+        raise RulemineError(f"sum_by gives {len(samples):,} samples; the limit is {MAX_COLUMNS:,}. {_SUM_THEM}")
     members = sparse.csr_array((np.ones(len(obs)), (groups, np.arange(len(obs)))))
     details = {"_".join(names): ["_".join(sample) for sample in samples]} | per_group(
         obs, list(obs.columns)[1:], groups
@@ -153,6 +158,12 @@ def _summed(matrix: np.ndarray | sparse.csr_array, obs: Grid, by: list[str]) -> 
 
 
 def _dense(matrix: np.ndarray | sparse.csr_array) -> np.ndarray:
+    rows, columns = matrix.shape
+    if rows * columns > MAX_DENSE_CELLS:
+        raise RulemineError(
+            f"The AnnData matrix has {rows:,} × {columns:,} cells; the limit is {MAX_DENSE_CELLS:,}. Sum its cells "
+            "with sum_by, or keep fewer observations or variables."
+        )
     return np.asarray(matrix if isinstance(matrix, np.ndarray) else matrix.toarray(), dtype=float)
 
 

@@ -1,6 +1,7 @@
 """Named columns of cells: what every file format is reduced to."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -16,6 +17,8 @@ from rulemine.limits import MAX_COLUMNS, MAX_ROWS
 from rulemine.spec.section import Cell
 
 ROW_NAMES = "(row names)"
+_CODE = re.compile(r"^0\d|\d{16}|[A-Za-z]", re.MULTILINE)
+_LARGEST_P_BOUND = 0.1  # that anybody writes after "<"
 _ENOUGH_TO_JUDGE = 1_000  # cells, for a quick look at a column; reading it checks them all
 
 
@@ -47,6 +50,7 @@ class Grid:
     spent: frozenset[str] = frozenset()  # columns that the spec names, and that reshaping has used up
     typed_names: dict[str, str] = field(default_factory=dict)  # the header's own spelling, where it was cleaned
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of a category dtype: its order, or nothing
+    low_ends: frozenset[str] = frozenset()  # the columns whose lowest values the spec is after
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -77,6 +81,14 @@ class Grid:
         """The cells without the space around them."""
         return np.array([cell.strip() for cell in self.text(name)], dtype=object)
 
+    def as_typed(self, name: str) -> np.ndarray:
+        """For a person to read: numbers, unless as numbers they would lose leading zeros or digits."""
+        column = self.columns[name]
+        if column.dtype == object or (np.nan_to_num(column) % 1).any():
+            return column if column.dtype != object else self.trimmed(name)
+        text = self.trimmed(name)
+        return text if _CODE.search("\n".join(text)) else pd.array(column, dtype="Int64")  # type: ignore[return-value]
+
     def is_numeric(self, name: str) -> bool:
         """A quick look: whether the column seems to hold numbers."""
         column = self.columns[name]
@@ -97,7 +109,8 @@ class Grid:
             codes, distinct = pd.factorize(values)
             unknown = [value.strip() for value in missing if isinstance(value, str)]
             typed = np.array(["" if cell.strip() in unknown else cell for cell in distinct], dtype=object)
-            parsed, is_word = _parse_cells(typed, self.decimal or self._mark_of(name, list(typed)), name)
+            mark = self.decimal or self._mark_of(name, list(typed))
+            parsed, is_word = _parse_cells(typed, mark, small_is_extreme=self._small_is_extreme(name, typed))
             values, words = parsed[codes], is_word[codes]
         return blank(values, missing, self.decimal or "."), words
 
@@ -111,7 +124,8 @@ class Grid:
     def remarks(self, names: Iterable[str], missing: Mapping[str, Sequence[Cell]]) -> list[str]:
         """Warnings about the marks and currencies in those of the columns that hold numbers."""
         typed = [name for name in names if self.columns[name].dtype == object and self.is_numeric(name)]
-        return remarks({name: self.columns[name] for name in typed}, missing)
+        low_ends = {name for name in typed if self._small_is_extreme(name, pd.unique(self.columns[name]))}
+        return remarks({name: self.columns[name] for name in typed}, missing, low_ends)
 
     def cell(self, name: str, row: int) -> str:
         """Where a cell is and what it holds, for a message."""
@@ -138,6 +152,16 @@ class Grid:
             f'{start} Correct it, or if it means unknown, set missing = {{ "{name}" = ["{word}"] }}.{advice}'
         )
 
+    def _small_is_extreme(self, name: str, distinct: np.ndarray) -> bool:
+        """Whether <0.001 in this column is a best value, as among p-values, and not one too low to be measured."""
+        if name in self.low_ends or lower_is_better(name):
+            return True
+        bounds = [marks.stands_for(cell, small_is_extreme=True) for cell in distinct if "<" in cell or "\u2264" in cell]
+        if not any(bounds):
+            return False
+        limits, numbers = (_either_notation(some) for some in (bounds, distinct))
+        return bool((limits <= _LARGEST_P_BOUND).all() and ((numbers >= 0) & (numbers <= 1)).all())
+
     def _mark_of(self, name: str, distinct: list[str]) -> str:
         if mark := cells.evident_mark(distinct):
             return mark
@@ -153,8 +177,13 @@ class Grid:
         return "."
 
 
-def _parse_cells(typed: np.ndarray, mark: str, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """The values of the cells of the column `name`, and which are words."""
+def _either_notation(typed: Iterable[str]) -> np.ndarray:
+    values = np.array([cells.number(cell.replace(",", ".")) for cell in typed], float)
+    return values[~np.isnan(values)]
+
+
+def _parse_cells(typed: np.ndarray, mark: str, *, small_is_extreme: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The cells' values, and which are words."""
     values, words = np.full(len(typed), np.nan), np.zeros(len(typed), dtype=bool)
     plain = cells.are_plain(typed) if mark == "." else np.zeros(len(typed), dtype=bool)
     try:
@@ -165,7 +194,7 @@ def _parse_cells(typed: np.ndarray, mark: str, name: str) -> tuple[np.ndarray, n
         cell = typed[position]
         value = cells.number(cell, mark)
         if value is None and marks.is_mark(cell):
-            value = cells.number(marks.stands_for(cell, small_is_extreme=lower_is_better(name)), mark)
+            value = cells.number(marks.stands_for(cell, small_is_extreme=small_is_extreme), mark)
         values[position], words[position] = np.nan if value is None else value, value is None
     return values, words
 

@@ -9,7 +9,7 @@ _NO_VALUE = re.compile(
     r"|#(spill|calc|zahl|wert|bezug|valeur)!",
     re.IGNORECASE,
 )
-_BOUND = re.compile(r"(?:([<\u2264])|[>\u2265])=? ?(-?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?)")
+_BOUND = re.compile(r"(?:[pP] ?)?(?:([<\u2264])|[>\u2265])=? ?(-?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?)")
 
 
 def is_mark(cell: str) -> bool:

@@ -28,10 +28,10 @@ def _guard(text: str) -> str:
     return f"'{text}" if _UNGUARDED.match(text) else text
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
+def write_csv(frame: pd.DataFrame, path: Path, encoding: str = "utf-8") -> None:
     """`DataFrame.to_csv` takes twice as long, and leaves a carriage return unquoted."""
     columns, step = [_array(frame[name]) for name in frame], 1 + _BATCH_CELLS // frame.shape[1]
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+    with path.open("w", encoding=encoding, errors="replace", newline="") as file:
         file.write(",".join(map(_text_cell, frame.columns)) + "\n")
         for start in range(0, len(frame), step):
             rows = zip(*(_cells(values[start : start + step]) for values in columns), strict=True)

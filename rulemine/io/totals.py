@@ -17,8 +17,9 @@ _TOTAL = (
 _LABEL = re.compile(
     rf"\s*(?:(?:{_TOTAL})\b[\s:-]*(?:(?:for|of)\s)?(.*?)|(.*?)[\s:-]+(?:{_TOTAL}))[\s:]*", re.IGNORECASE
 )
-_SUMMARY = re.compile(
-    r"\s*(average|mean|median|(opening|closing|beginning|ending) balance|(balance )?(brought|carried) forward"
+_CENTRE = re.compile(r"\s*(average|mean|(median))[\s:]*", re.IGNORECASE)
+_BALANCE = re.compile(
+    r"\s*((opening|closing|beginning|ending) balance|(balance )?(brought|carried) forward"
     r"|(anfangs|end)saldo)[\s:]*",
     re.IGNORECASE,
 )
@@ -40,14 +41,17 @@ def without_totals(grid: Grid) -> Grid:
     if not len(ordinary):
         return grid
     outside = {row for row in sparse if not ordinary[0] < row < ordinary[-1]}
-    totals |= {row for row in outside if _SUMMARY.fullmatch(labels[row])}
+    categories = {labels[row] for row in labels.keys() - outside - totals}
+    for row in outside:
+        if labels[row] not in categories and table.summarises(row, labels[row], ordinary):
+            totals.add(row)
 
     notes = list(grid.warnings)
     if gone := sorted(totals):
         verbs = "holds totals and was" if len(gone) == 1 else "hold totals or subtotals and were"
         names = listing(labels[row].strip() for row in gone)
         notes.append(f"{grid.label}, {grid.places(np.array(gone))} {verbs} left out: {names}.")
-    if doubtful := sorted(sparse - totals):
+    if doubtful := sorted(row for row in sparse - totals if not _CENTRE.fullmatch(labels[row])):
         notes.append(
             f"{grid.label}, {grid.places(np.array(doubtful))}: {listing(labels[row].strip() for row in doubtful)} may "
             "be subtotals or balances, but are not the sum of other rows and were kept. If so, list them in `drop`."
@@ -63,7 +67,7 @@ def _labels(grid: Grid) -> dict[int, str]:
         if column.dtype != object or not _HINT.search("\n".join(distinct := pd.unique(column)).lower()):
             continue
         hinted = (cell for cell in distinct if _HINT.search(cell.lower()))
-        named = [cell for cell in hinted if _LABEL.fullmatch(cell) or _SUMMARY.fullmatch(cell)]
+        named = [cell for cell in hinted if any(form.fullmatch(cell) for form in (_LABEL, _CENTRE, _BALANCE))]
         found |= {int(row): column[row] for row in np.flatnonzero(pd.Index(column, dtype=object).isin(named))}
     return found
 
@@ -80,6 +84,18 @@ class _Table:
 
     def is_sparse(self, row: int) -> bool:
         return not self.filled[:, row].all()
+
+    def summarises(self, row: int, label: str, others: np.ndarray) -> bool:
+        """Whether the row is a balance, or each of its numbers is the others' mean or median, as its label says."""
+        centre = _CENTRE.fullmatch(label)
+        if centre is None:
+            return bool(_BALANCE.fullmatch(label))
+        filled = ~np.isnan(self.values[row])
+        parts = pd.DataFrame(self.values[others][:, filled])
+        expected = (parts.median() if centre[2] else parts.mean()).to_numpy()
+        own = self.values[row, filled]
+        rounded = np.array([expected.round(digits) for digits in (1, 2)])
+        return bool(filled.any() and (np.isclose(expected, own, rtol=_ROUNDING) | (rounded == own).any(0)).all())
 
     def totals(self, labels: dict[int, str]) -> set[int]:
         """The labelled rows that are the sum of the rows above, of those below, or of the group that they name."""

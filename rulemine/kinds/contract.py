@@ -12,11 +12,12 @@ from rulemine.data.dataset import Dataset
 from rulemine.data.view import View
 from rulemine.engines.contract import Engine, Outcome
 from rulemine.errors import RulemineError
+from rulemine.io.grid import Grid
 from rulemine.io.stored import Content, Stored
 from rulemine.kinds.picture import Picture
 from rulemine.notes import Note
 from rulemine.pool.expand import Block
-from rulemine.rules.predicate import Terms
+from rulemine.rules.predicate import Predicate, Terms
 from rulemine.rules.sql import SqlTable
 from rulemine.spec.model import Spec
 
@@ -31,21 +32,18 @@ class Batch:
     dropped: np.ndarray  # the rows that `drop` names
     view: View
     warnings: Sequence[str] = ()
+    grid: Grid | None = None  # the file's own cells, where a row is a record that a person reads
     reasons: Reasons | None = None  # the kind's own, in place of those that the rule gives
 
 
 class Recipe(Protocol):
     """The way from a file's columns to a View. It is fitted once, and saved as plain data."""
 
-    @property
-    def format(self) -> int:
-        """The first format of rule.json whose readers understand it."""
-
     def load(self, source: Path | pd.DataFrame) -> Batch:
         """New rows, treated as the run's own were."""
 
-    def narrowed(self, names: Collection[str]) -> Self:
-        """With no more than these checkable columns need."""
+    def narrowed(self, tests: Sequence[Predicate]) -> Self:
+        """With no more than these tests of checkable columns need."""
 
     def is_text(self, name: str) -> bool | None:
         """Whether a checkable column holds text; None if there is no such column."""
@@ -94,9 +92,8 @@ class Portrait:
     appended: Mapping[str, np.ndarray] = field(default_factory=dict)  # and at its end
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # further CSV files, by name
     reasons: Reasons | None = None  # the kind's own, in place of those that the rule gives
-    # From the positions of some objects to their raw values, for worksheets; by default a table's columns.
-    values: Callable[[np.ndarray], Mapping[str, np.ndarray]] | None = None
     entities: np.ndarray | None = None  # whom each object belongs to, where a worksheet should spread over them
+    cited: Callable[[np.ndarray], Sequence[np.ndarray]] | None = None  # for some objects, the others in their reasons
     notes: Sequence[Note] = ()
 
 

@@ -45,8 +45,13 @@ def register(family: type[Family]) -> type[Family]:
     return family
 
 
+def known_family(name: str) -> type[Family] | None:
+    """A family that is built in, or has been registered or loaded."""
+    return BUILT_IN.get(name) or _registered.get(name)
+
+
 def family_named(name: str) -> type[Family]:
-    if known := BUILT_IN.get(name) or _registered.get(name):
+    if known := known_family(name):
         return known
     installed = entry_points(group=ENTRY_POINT_GROUP)
     if name not in installed.names:

@@ -56,7 +56,6 @@ class Family:
     kinds: ClassVar[tuple[str, ...]] = ("conditions", "table", "scores")
     options: ClassVar[Mapping[str, Option]] = {}
     embeds_rows: ClassVar[bool] = False  # whether the state holds rows of the data
-    stored_format: ClassVar[int] = 1  # the first format of rule.json whose readers understand the state
     checkable: ClassVar[bool] = False  # whether a reader can check a score by hand; rules prefer such scorers
 
     def __init__(self, settings: Mapping[str, Any]) -> None:

@@ -10,6 +10,7 @@ from rulemine.report.cells import TextTable, text_table
 from rulemine.report.pieces import Column
 from rulemine.report.wording import ALMOST_ALL, LONGEST_NAME, clipped
 from rulemine.report.words import Words
+from rulemine.results.sharing import shown_rows
 from rulemine.rules.predicate import plain_predicates
 
 NAMING = 2  # the first columns, rank and id, say which object a row is
@@ -19,8 +20,8 @@ _LONGEST_TOP_CELL = 60  # characters keep a row of page 1 to one line
 
 
 def listed_first(words: Words) -> np.ndarray:
-    """The positions in the ranking, with the rule's objects moved ahead of the others."""
-    return np.argsort(-words.result.ranking["in_rule"].to_numpy(), kind="stable")
+    """The positions in the ranking of the objects that the report may hold, with the list ahead of the others."""
+    return shown_rows(words.result.spec, words.result.ranking, words.details.cited)
 
 
 def names(words: Words, rows: pd.DataFrame) -> list[str]:

@@ -9,8 +9,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from rulemine.bundled import bundled
 from rulemine.errors import RulemineError
-from rulemine.spec.files import locate
 from rulemine.spec.model import Spec
+from rulemine.spec.paths import locate
 
 _SUFFIXES = (".j2", ".html", ".css", ".js")
 

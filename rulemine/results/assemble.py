@@ -16,11 +16,12 @@ from rulemine.results.detail import detail
 from rulemine.results.drift import Shape
 from rulemine.results.job import Job
 from rulemine.results.reasons import Grounds, reason_column, worth_a_reason
-from rulemine.results.record import Record
+from rulemine.results.record import KEY, Record
 from rulemine.results.review import queue
 from rulemine.results.review.checking import check, with_labels
 from rulemine.results.review.learning import Lesson
 from rulemine.results.rule import Rule, freeze
+from rulemine.results.sharing import HISTORY_FILE, Parted
 from rulemine.results.summarise import summarise
 from rulemine.results.tabulate import ranking_table, scorers_table
 from rulemine.rules.conclusion import Conclusion, Tradeoff
@@ -34,9 +35,6 @@ _OF_RANKING = Note(
     "The number of positives cannot be estimated: the rule only describes the top of the ranking, and its precision "
     "and recall say how well it does that.",
 )
-_EMBEDS_ROWS = Note(
-    "embeds_rows", "rule.json embeds rows of the data, which a neighbour scorer needs. Share it as you would the data."
-)
 
 
 def assemble(job: Job, lesson: Lesson) -> Record:
@@ -46,7 +44,7 @@ def assemble(job: Job, lesson: Lesson) -> Record:
     score = published(outcome.combined)
     listing = Listing(terms, term_masks(terms, tested, len(ids)), score, np.lexsort((ids.astype(str), -score)))
     portrait = job.kind.portray(job.dataset, job.setup, outcome, listing)
-    checked = check(job.verdicts, ids, listing, lesson) if job.verdicts else None
+    checked = check(job.verdicts, job.dataset, listing, lesson, job.spec.seed) if job.verdicts else None
     confirmed = checked.confirmed if checked else None
     if confirmed:
         outcome = _as_confirmed(outcome, confirmed, int(listing.listed.sum()))
@@ -56,6 +54,8 @@ def assemble(job: Job, lesson: Lesson) -> Record:
     last = {"reason": _reasons(job, lesson, listing, portrait, tested, waiting.index.to_numpy())}
     if checked:
         last["label"] = checked.labels
+    if job.dataset.keys is not None:
+        last[KEY] = job.dataset.keys
     ranking = ranking_table(job, outcome, listing, replace(portrait, appended={**portrait.appended, **last}), tested)
     if checked:
         ranking["label"] = ranking["label"].astype("Int64")
@@ -67,7 +67,13 @@ def assemble(job: Job, lesson: Lesson) -> Record:
     scorer_table, reasons = scorers_table(job, outcome, scorers)
     tables = {**portrait.tables, queue.FILE: waiting.reset_index(drop=True)}
     details = detail(job, outcome, listing, replace(portrait, tables=tables), ranking, notes=notes, reasons=reasons)
-    further = {"review": checked.details if checked else None, "files": [ranker_file.FILE] if ranker else []}
+    spoken_of = worth_a_reason(listing.listed, listing.order)
+    cited = zip(ids[spoken_of], portrait.cited(spoken_of), strict=True) if portrait.cited else ()
+    further = {
+        "review": checked.details if checked else None,
+        "files": [ranker_file.FILE, HISTORY_FILE] if ranker else [HISTORY_FILE],
+        "cited": {name: others.tolist() for name, others in cited if len(others)},
+    }
     return Record(
         summary=with_labels(summary, confirmed) if confirmed else summary,
         ranking=ranking,
@@ -109,12 +115,12 @@ def _reasons(
     return reason_column(view.size, rows, reasons(rows))
 
 
-def _frozen_ranker(job: Job, lesson: Lesson, rule: Rule) -> tuple[str | None, list[Note]]:
-    """The text of ranker.json, or why there is none: a family of the user's may hold what JSON cannot."""
+def _frozen_ranker(job: Job, lesson: Lesson, rule: Rule) -> tuple[Parted | None, list[Note]]:
+    """The content of ranker.json, or why there is none: a family of the user's may hold what JSON cannot."""
     shapes = Shape.all_of(job.setup.view.shared(checkable_columns))
     ranker = ranker_file.Ranker(job.setup.recipe, lesson.outcome.voices, lesson.feedback, shapes)
     try:
-        return ranker.to_json(rule._recipe), []
+        return ranker.stored(rule_has_recipe="history" in (rule._file.rows or {})), []
     except RulemineError as fault:
         return None, [
             Note("no_ranker", f"{fault} So {ranker_file.FILE} was not written, and new rows cannot be scored.")
@@ -141,6 +147,4 @@ def _notes(
     notes += [Note("scorer", text) for scorer in job.pool for text in scorer.family.warnings(scorer.state)]
     if outcome.conclusion and outcome.conclusion.basis == "ranking" and not outcome.stands_out:
         notes.append(_OF_RANKING)
-    if any(scorer.family.embeds_rows for scorer in in_rule):
-        notes.append(_EMBEDS_ROWS)
     return list(dict.fromkeys(notes))

@@ -5,7 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rulemine.results.record import Record
+import pandas as pd
+
+from rulemine.errors import RulemineError
+from rulemine.results.record import KEY, Record
 from rulemine.rules.predicate import formula
 
 _SHOWN = 20  # ids of each kind; the Comparison itself holds all
@@ -45,18 +48,37 @@ class Comparison:
 
 
 def compare(first: Record, second: Record) -> Comparison:
-    before, after = (record.ranking["id"][record.ranking["in_rule"] == 1] for record in (first, second))
-    old, new = first.ranking["id"], second.ranking["id"]
+    old, new = _identities(first, second)
+    was, now = first.ranking["in_rule"] == 1, second.ranking["in_rule"] == 1
+    earlier, later = first.ranking["id"], second.ranking["id"]
     return Comparison(
-        entered=after[~after.isin(before)].tolist(),
-        left=before[~before.isin(after)].tolist(),
-        stayed=after[after.isin(before)].tolist(),
-        new_objects=new[~new.isin(old)].tolist(),
-        gone_objects=old[~old.isin(new)].tolist(),
+        entered=later[now & ~new.isin(old[was])].tolist(),
+        left=earlier[was & ~old.isin(new[now])].tolist(),
+        stayed=later[now & new.isin(old[was])].tolist(),
+        new_objects=later[~new.isin(old)].tolist(),
+        gone_objects=earlier[~old.isin(new)].tolist(),
         spec=_changes(*(dict(_keys(tomllib.loads(record.details.spec))) for record in (first, second))),
         data=_changes(_data(first), _data(second)),
         result=_changes(_result(first), _result(second)),
     )
+
+
+def _identities(first: Record, second: Record) -> tuple[pd.Series, pd.Series]:
+    """A result of an earlier release has no keys. Its row numbers mean the same rows only in the same file."""
+    unkeyed = [record for record in (first, second) if KEY not in record.ranking]
+    if not any(record.details.understood.get("id column", "").startswith("none;") for record in unkeyed):
+        return first.identities, second.identities
+    if _data_digest(first) != _data_digest(second):
+        raise RulemineError(
+            "The rows have no ids, the data differs, and one result is from an earlier release that knew rows only "
+            "by their number. Run its spec again, and then compare."
+        )
+    return first.ranking["id"], second.ranking["id"]
+
+
+def _data_digest(record: Record) -> str | None:
+    path = tomllib.loads(record.details.spec)["data"].get("path", "DataFrame")
+    return record.summary.inputs.get(path, record.summary.inputs.get("DataFrame"))
 
 
 def _changes(before: Mapping[str, str], after: Mapping[str, str]) -> list[Change]:

@@ -15,6 +15,7 @@ from rulemine.results.job import Job
 from rulemine.rules.conclusion import Conclusion
 from rulemine.rules.predicate import formula
 from rulemine.spec.files import dump_spec
+from rulemine.spec.paths import with_paths
 
 _MATRIX_SCORERS = 20  # the most that the picture of over-correlations can name
 
@@ -35,7 +36,7 @@ def detail(
     alone = listing.masks.sum(0) == 1
     return details.Details.of(
         format=1,
-        spec=dump_spec(job.spec),
+        spec=dump_spec(with_paths(job.spec, job.file_names.__getitem__)),
         text_columns=_text_columns(ranking),
         understood=job.dataset.understood,
         left_out=job.dataset.left_out,

@@ -125,5 +125,6 @@ class Details(Stored):
     notes: list[Note]  # the warnings of result.json
     reasons: list[Note]  # of the rows of scorers.csv
     review: ReviewDetails | None = None
+    cited: dict[str, list[str]] = Field(default={})  # by id, the other rows that its reason names
     files: list[str] = Field(default=[])  # further JSON files in the folder
     tables: dict[str, list[str]]  # further CSV files in the folder, each with its columns of text

@@ -9,6 +9,7 @@ from rulemine.notes import Note
 from rulemine.pool.scorer import Scorer
 from rulemine.results.review.verdicts import Verdicts
 from rulemine.spec.model import Spec
+from rulemine.spec.paths import public_names
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class Job:
     setup: Setup
     pool: list[Scorer]
     verdicts: Verdicts | None = None
+
+    @property
+    def file_names(self) -> dict[str, str]:
+        """What the results call each path of the spec."""
+        return public_names(self.spec, self.folder)
 
     @property
     def notes(self) -> list[Note]:

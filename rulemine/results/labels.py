@@ -23,6 +23,7 @@ class Labels:
     grid: Grid
     ids: np.ndarray
     positive: np.ndarray
+    unanswered: int  # further rows
 
     def text(self, name: str) -> np.ndarray:
         """A further column, or empty cells if the file has none."""
@@ -34,6 +35,7 @@ def read_labels(path: Path, asker: str) -> Labels:
     grid = read_grid(path, FileFormat(), ("id", "positive"), any_sheet=True)
     key = find("id", grid.columns) or grid.row_names or require("id", grid.columns, asker, grid.label)
     column = require("positive", grid.columns, asker, grid.label)
+    rows = len(grid)
     grid = grid.take(np.array([not cells.is_gap(cell) for cell in grid.trimmed(column)], bool))
     meanings, ids = [_meaning(cell) for cell in grid.trimmed(column)], grid.trimmed(key)
     if None in meanings:
@@ -41,7 +43,7 @@ def read_labels(path: Path, asker: str) -> Labels:
         raise RulemineError(f"{cell}; use 1 or 0, true or false, or yes or no, or leave it empty.")
     if (ids == "").any():
         raise RulemineError(f"{grid.label} has no id on {grid.places(ids == '')}.")
-    return Labels(grid, ids, np.array(meanings, bool))
+    return Labels(grid, ids, np.array(meanings, bool), rows - len(grid))
 
 
 def load_truth(path: str | PathLike[str]) -> dict[str, bool]:

@@ -1,9 +1,8 @@
 """ranker.json: the whole ranking, frozen so that new rows can be put on the run's scale.
 
-It is apart from rule.json because it needs every column and may embed rows, which a rule over columns does not.
+It is apart from rule.json because it needs every column, which a rule over columns does not.
 """
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -17,14 +16,16 @@ from rulemine.ensemble.coordinates import Coding, Standing
 from rulemine.ensemble.feedback import Feedback
 from rulemine.ensemble.ranker import Voice, combined_score
 from rulemine.errors import RulemineError
-from rulemine.io.stored import Exact, Stored, checking, encode, parse_stored
+from rulemine.io.stored import Exact, Stored, checking, encode
 from rulemine.kinds.contract import Recipe
 from rulemine.results.drift import Shape
-from rulemine.results.rule import stored_recipe
+from rulemine.results.rule import Rule, stored_recipe
 from rulemine.results.scorers import StoredScorer
+from rulemine.results.sharing import Parted
 
 FILE = "ranker.json"
-FORMAT = 1
+FORMAT = 2
+_PRIVATE = ("recipe", "parts", "feedback", "shapes")  # the keys that hold rows, or their values
 _PART = "(part)"  # the one key of a reference to a shared part
 
 
@@ -85,7 +86,7 @@ class Ranker:
         combined = combined_score(self.voices, view)
         return self.feedback.log_odds(view.shared(checkable_columns), combined) if self.feedback else combined
 
-    def to_json(self, recipe_of_rule: Recipe) -> str:
+    def stored(self, *, rule_has_recipe: bool) -> Parted:
         parts = _Parts()
         voices = [
             _StoredVoice(
@@ -99,20 +100,20 @@ class Ranker:
         ]
         stored = _StoredRanker(
             format=FORMAT,
-            recipe=None if self.recipe is recipe_of_rule else self.recipe.stored().content(),
+            recipe=None if rule_has_recipe else self.recipe.stored().content(),
             parts=encode(parts.parts),
             voices=voices,
             feedback=_StoredFeedback(**asdict(self.feedback)) if self.feedback else None,
             shapes=self.shapes,
         )
-        return json.dumps(stored.content(), allow_nan=False) + "\n"
+        return Parted.of(stored.content(), _PRIVATE)
 
     @classmethod
-    def from_json(cls, text: str, recipe_of_rule: Recipe) -> Self:
+    def from_stored(cls, file: Parted, rule: Rule) -> Self:
         path = Path(FILE)
         with checking(path):
-            stored = _StoredRanker.model_validate(parse_stored(text, path, FORMAT))
-            recipe = recipe_of_rule if stored.recipe is None else stored_recipe(stored.recipe)
+            stored = _StoredRanker.model_validate(file.whole(FILE))
+            recipe = rule._recipe if stored.recipe is None else stored_recipe(stored.recipe)
         parts: list[Any] = []
         try:
             for part in stored.parts:

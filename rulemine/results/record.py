@@ -1,7 +1,6 @@
 """The record of a run, and its files."""
 
 import json
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,14 +17,17 @@ from rulemine.results import details as details_file
 from rulemine.results import ranker as ranker_file
 from rulemine.results import summary as summary_file
 from rulemine.results.details import Details
-from rulemine.results.folder import finish, replacing
+from rulemine.results.folder import SPEC_FILE, Destination, reading
 from rulemine.results.migration import with_notes
 from rulemine.results.rule import Rule
+from rulemine.results.sharing import HISTORY_FILE, Parted, history_bytes
 from rulemine.results.summary import Summary
 from rulemine.rules.predicate import Predicate
-from rulemine.spec.files import dump_spec, load_spec, locate, spec_as_dict
+from rulemine.spec.files import dump_spec, load_spec
 from rulemine.spec.model import Spec
+from rulemine.spec.paths import locate, relative, with_paths, written_paths
 
+KEY = "content_key"  # the column that identifies rows whose ids only give their position
 _RANKING_COLUMNS = ("id", "rank", "score", "in_rule", "terms", "confidence", "stability")
 _SCORER_TEXT, _SCORER_NUMBERS = ("name", "family", "reason"), ("selected", "weight", "overcorrelation")
 _TABLE_NUMBERS = {"queue.csv": ("turn",)}
@@ -46,7 +48,7 @@ class Record:
     spec: Spec
     folder: Path  # that the spec's paths are relative to
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # further CSV files, by name
-    ranker: str | None = None  # the text of ranker.json, which only `score_rows` needs to understand
+    ranker: Parted | None = None  # the content of ranker.json, which only `score_rows` needs to understand
 
     @property
     def terms(self) -> list[list[Predicate]]:
@@ -62,30 +64,42 @@ class Record:
     def notes(self) -> list[Note]:
         return [*self.edits, *self.details.notes]
 
-    def save(self, folder: Path) -> None:
-        with replacing(folder) as staging:
-            self.write(staging, folder)
+    @property
+    def identities(self) -> pd.Series:
+        """What tells each object of the ranking from the others, in this run and in any other."""
+        return self.ranking[KEY if KEY in self.ranking else "id"]
 
-    def write(self, staging: Path, destination: Path) -> None:
-        """Write the files into `staging`, with paths that will hold from `destination`."""
+    @property
+    def inputs(self) -> list[Path]:
+        return [locate(self.folder, path) for path in written_paths(self.spec)]
+
+    def write(self, staging: Path, destination: Destination) -> None:
+        """Write the files into `staging`, with paths that will hold from the destination."""
         for name, table in {"ranking.csv": self.ranking, "scorers.csv": self.scorers, **self.tables}.items():
             write_csv(table, staging / name)
+        moved = with_paths(self.spec, lambda path: relative(locate(self.folder, path), destination.folder))
         texts = {
             "result.json": json.dumps(self.summary.content(), indent=2, ensure_ascii=False, allow_nan=False) + "\n",
             "details.json": json.dumps(self.details.content(), allow_nan=False) + "\n",
             "rule.json": self.rule.to_json(),
-            ranker_file.FILE: self.ranker,
+            ranker_file.FILE: json.dumps(self.ranker.public, allow_nan=False) + "\n" if self.ranker else None,
             "rule.sql": self.rule.sql,
-            "spec.resolved.toml": dump_spec(_moved(self.spec, self.folder, destination)),
+            # A folder's own spec may be run again. It is then an input, and still describes the run.
+            SPEC_FILE: None if destination.holds_input(SPEC_FILE) else dump_spec(moved),
         }
         for name, text in texts.items():
             if text is not None:
                 (staging / name).write_text(text, encoding="utf-8", newline="\n")
+        if history := history_bytes([self.rule._parted(), *filter(None, [self.ranker])]):
+            (staging / HISTORY_FILE).write_bytes(history)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        folder = folder.absolute()
-        finish(folder)
+        with reading(folder):
+            return cls._read(folder.absolute())
+
+    @classmethod
+    def _read(cls, folder: Path) -> Self:
         with checking(folder / "result.json"):
             summary = Summary.model_validate(read_stored(folder / "result.json", summary_file.FORMAT))
         spec, spec_folder = load_spec(folder / "spec.resolved.toml")
@@ -99,7 +113,9 @@ class Record:
             for name, text in details.tables.items()
         }
         path = folder / ranker_file.FILE
-        ranker = path.read_text("utf-8", "replace") if path.name in details.files and path.is_file() else None
+        ranker = None
+        if path.name in details.files and path.is_file():
+            ranker = Parted.found(read_stored(path, ranker_file.FORMAT), folder)
         return cls(summary, ranking, scorers, Rule.load(folder), details, spec, spec_folder, tables, ranker)
 
 
@@ -142,27 +158,3 @@ def _read_table(path: Path, text: Iterable[str], numbers: Iterable[str]) -> pd.D
 
 def _damaged(path: Path, reason: str) -> RulemineError:
     return RulemineError(f"{path} is incomplete or was edited: {reason}. Run the spec again.")
-
-
-def _moved(spec: Spec, origin: Path, destination: Path) -> Spec:
-    """The spec with its paths made relative to another folder, so that it runs from there."""
-    content = spec_as_dict(spec)
-    places = [
-        (content["data"], "path"),
-        (content["data"], "samples"),
-        (content["data"], "annotation_file"),
-        (content["null"], "path"),
-        (content["report"], "templates"),
-    ]
-    for section, key in [*places, *((file, "path") for file in content["data"].get("files", []))]:
-        if key in section:
-            section[key] = _relative(section[key], origin, destination)
-    if spec.review:
-        content["review"]["files"] = [_relative(file, origin, destination) for file in spec.review.files]
-    return Spec.model_validate(content)
-
-
-def _relative(written: str, origin: Path, destination: Path) -> str:
-    path = locate(origin, written).resolve()
-    same_drive = path.drive == destination.resolve().drive
-    return Path(os.path.relpath(path, destination.resolve()) if same_drive else path).as_posix()

@@ -2,9 +2,9 @@
 
 import json
 import os
-import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,21 +12,25 @@ import numpy as np
 import pandas as pd
 from pydantic import ConfigDict, Field, StrictFloat, StrictInt, StrictStr
 
+from rulemine.data.stored import MOST_LEVELS
 from rulemine.data.view import View
+from rulemine.errors import warn
 from rulemine.io.stored import Content, Stored, checking, read_stored
 from rulemine.kinds.by_name import kind_named
 from rulemine.kinds.contract import Batch, Recipe
+from rulemine.kinds.registry import known_family
 from rulemine.notes import Note
 from rulemine.pool.scorer import Scorer
-from rulemine.results.folder import finish
+from rulemine.results.folder import reading
 from rulemine.results.scorers import StoredScorer
+from rulemine.results.sharing import HISTORY_FILE, Parted
+from rulemine.rules.dialects import standard
 from rulemine.rules.predicate import Predicate, Terms, formula, plain_predicates, term_labels, term_masks
 from rulemine.rules.sources import column_values, scorer_values
-from rulemine.rules.sql import SqlTable, where
+from rulemine.rules.sql import SqlTable, condition
 from rulemine.spec.section import KindName
 
-FORMAT = 2  # the newest that can be read. A rule is written in the oldest format that holds it
-VOTE_FORMAT = 2  # of rule.json and result.json: the first whose readers know votes
+FORMAT = 3
 
 
 class StoredPredicate(Stored):
@@ -81,8 +85,7 @@ class Rule:
         >>> rule.apply("next_month.csv").query("in_rule == 1")
     """
 
-    _stored: StoredRule
-    _recipe: Recipe
+    _file: Parted
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -95,10 +98,9 @@ class Rule:
             RulemineError: The file is absent, damaged, wrongly edited or from a newer release.
         """
         file = Path(path) / "rule.json" if os.path.isdir(path) else Path(path)
-        finish(file.parent)
-        content = read_stored(file, FORMAT)
+        with reading(file.parent):
+            rule = cls(Parted.found(read_stored(file, FORMAT), file.parent))
         with checking(file):
-            rule = cls(StoredRule.model_validate(content), stored_recipe(content))
             rule._check()
         return rule
 
@@ -116,7 +118,7 @@ class Rule:
     def sql(self) -> str | None:
         """The condition of a WHERE clause; None where SQL cannot express the rule."""
         table = self._sql_table()
-        return None if isinstance(table, Note) else where(self._predicates(), table)
+        return None if isinstance(table, Note) else standard(condition(self._predicates(), table))
 
     def apply(self, data: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:
         """Test new rows.
@@ -130,16 +132,12 @@ class Rule:
         Raises:
             RulemineError: The data cannot be read, or lacks a column.
         """
-        batch = self._recipe.load(Path(data) if isinstance(data, str | os.PathLike) else data)
-        for text in batch.warnings:
-            warnings.warn(text, stacklevel=2)
-        if not self._stored.terms:
-            warnings.warn("The run found no rule, so no row is selected.", stacklevel=2)
+        batch = self._load(data)
         return self._select(batch, self._values(batch.view))
 
     def to_json(self) -> str:
-        """The text of rule.json."""
-        return json.dumps(self._stored.content() | self._recipe.stored().content(), indent=1, allow_nan=False) + "\n"
+        """The text of rule.json. It holds no rows; a rule that needs some names the file that has them."""
+        return json.dumps(self._parted().public, indent=1, allow_nan=False) + "\n"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Rule) and self.to_json() == other.to_json()
@@ -150,6 +148,30 @@ class Rule:
     def __repr__(self) -> str:
         return f"Rule({self.text!r})"
 
+    @cached_property
+    def _stored(self) -> StoredRule:
+        """Without its file of rows a rule can still be read, though not applied."""
+        file = self._file
+        return StoredRule.model_validate(file.whole("rule.json") if file.complete else {"scorers": [], **file.public})
+
+    @cached_property
+    def _recipe(self) -> Recipe:
+        recipe = stored_recipe(self._file.whole("rule.json"))
+        return recipe if self._stored.scorers else recipe.narrowed(list(plain_predicates(self._predicates())))
+
+    def _parted(self) -> Parted:
+        """A rule of an earlier format has its rows within it."""
+        if self._file.public["format"] == FORMAT or not (private := _private_keys(self._file.public)):
+            return self._file
+        return Parted.of({**self._file.public, "format": FORMAT}, private)
+
+    def _load(self, data: str | os.PathLike[str] | pd.DataFrame) -> Batch:
+        batch = self._recipe.load(Path(data) if isinstance(data, str | os.PathLike) else data)
+        warn(*batch.warnings)
+        if not self._stored.terms:
+            warn("The run found no rule, so no row is selected.")
+        return batch
+
     def _predicates(self) -> Terms:
         return [[predicate.predicate() for predicate in term] for term in self._stored.terms]
 
@@ -157,8 +179,10 @@ class Rule:
         """The table that the rule's SQL is for, or why there is none."""
         if not self._stored.terms:
             return Note("no_rule", "The run found no rule.")
-        if self._stored.scorers:
+        if any(predicate.source.startswith("scorer:") for predicate in plain_predicates(self._predicates())):
             return Note("scorers", 'The rule tests scorers, which SQL cannot compute. Set rule.predicates = "columns".')
+        if not self._file.complete:
+            return Note("rows", f"It compares rows with those in {HISTORY_FILE}, which is not beside it.")
         return self._recipe.sql_table({predicate.name for predicate in plain_predicates(self._predicates())})
 
     def _values(self, view: View) -> dict[str, np.ndarray]:
@@ -174,12 +198,15 @@ class Rule:
     def _check(self) -> None:
         """Cuts and categories are tempting to edit by hand, and a slip must not select the wrong rows."""
         scorers = {f"scorer:{scorer.name}" for scorer in self._stored.scorers}
+        if not self._file.complete:
+            return
         if not all(self._stored.terms):
             raise ValueError("a conjunction is empty.")
         for vote in (predicate for term in self._predicates() for predicate in term if predicate.tests):
             _check_vote(vote)
+        recipe = self._recipe
         for p in plain_predicates(self._predicates()):
-            is_text = self._recipe.is_text(p.name) if p.source.startswith("column:") else None
+            is_text = recipe.is_text(p.name) if p.source.startswith("column:") else None
             if is_text is None and p.source not in scorers:
                 raise ValueError(f"'{p.source}' is not one of its columns or scorers.")
             if is_text:
@@ -202,19 +229,26 @@ def _check_vote(vote: Predicate) -> None:
         )
 
 
-def format_of(terms: Terms) -> int:
-    """The first format of our JSON files that holds these terms."""
-    return VOTE_FORMAT if any(predicate.tests for term in terms for predicate in term) else 1
-
-
 def freeze(terms: Terms, scorers: Sequence[Scorer], recipe: Recipe) -> Rule:
     """`scorers` are those that the terms test. A rule over columns needs only its own."""
     if not scorers:
-        recipe = recipe.narrowed({predicate.name for predicate in plain_predicates(terms)})
+        recipe = recipe.narrowed(list(plain_predicates(terms)))
     stored = StoredRule(
-        format=max([recipe.format, format_of(terms), *(scorer.family.stored_format for scorer in scorers)]),
+        format=FORMAT,
         text=formula(terms),
         terms=[[StoredPredicate.describing(predicate) for predicate in term] for term in terms],
         scorers=[StoredScorer.describing(scorer) for scorer in scorers],
     )
-    return Rule(stored, recipe)
+    content = stored.content() | recipe.stored().content()
+    return Rule(Parted.of(content, _private_keys(content)))
+
+
+def _private_keys(content: Mapping[str, Any]) -> list[str]:
+    """The keys of rule.json that hold rows of the data, or a value of nearly each."""
+    families = [known_family(scorer["family"]) for scorer in content["scorers"]]
+    holds_rows = {
+        "history": "history" in content,
+        "scorers": any(family is not None and family.embeds_rows for family in families),
+        "columns": bool(families) and any(len(column.get("levels", ())) > MOST_LEVELS for column in content["columns"]),
+    }
+    return [key for key, private in holds_rows.items() if private]

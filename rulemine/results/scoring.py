@@ -1,39 +1,87 @@
-"""New rows on a run's own scale."""
+"""New rows, tested by a rule or put on a run's own scale."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from rulemine.data.view import checkable_columns
-from rulemine.errors import RulemineError
+from rulemine.errors import RulemineError, warn
+from rulemine.kinds.contract import Batch
 from rulemine.results.drift import drift_warnings
 from rulemine.results.ranker import FILE, Ranker
 from rulemine.results.reasons import Grounds, reason_column, worth_a_reason
 from rulemine.results.record import Record
+from rulemine.results.rule import Rule
 from rulemine.stats.published import published
 
+APPLIED_COLUMNS = ("id", "in_rule", "terms", "score", "rank", "reason")
 
-def score_rows(record: Record, source: Path | pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """What `Rule.apply` gives, with `score`, `rank` and `reason`; and warnings."""
+
+@dataclass(frozen=True)
+class Applied:
+    table: pd.DataFrame  # a row for each of the batch's
+    batch: Batch
+
+    def with_own_columns(self) -> pd.DataFrame:
+        """For a person: the table, and then the file's own cells."""
+        grid = self.batch.grid
+        if grid is None:
+            return self.table
+        own = {name: grid.as_typed(name) for name in grid.columns}
+        named = {
+            f"{name} (data)" if name.casefold() in APPLIED_COLUMNS else name: cells
+            for name, cells in own.items()
+            if not (name.casefold() == "id" and np.array_equal(grid.trimmed(name), self.batch.ids))
+        }
+        return pd.concat([self.table, pd.DataFrame(named)], axis=1)
+
+
+def tested_rows(rule: Rule, source: Path) -> Applied:
+    """What `Rule.apply` gives, and for records the `reason` of those that meet the rule."""
+    batch = rule._load(source)
+    values = _tested_values(rule, batch)
+    rows = rule._select(batch, values)
+    if batch.grid is not None:
+        listed = np.flatnonzero(rows["in_rule"])
+        rows["reason"] = reason_column(len(rows), listed, _reasons(rule, batch, values, listed) if len(listed) else [])
+    return Applied(rows, batch)
+
+
+def score_rows(record: Record, source: Path | pd.DataFrame) -> Applied:
+    """What `Rule.apply` gives, with `score`, `rank` and `reason`."""
     if record.ranker is None:
         raise RulemineError(
             f"This result has no {FILE}, which scores need. An earlier release wrote it, or the file was removed, or "
             "the run warned that it could not be written. Run the spec again."
         )
     rule = record.rule
-    ranker = Ranker.from_json(record.ranker, rule._recipe)
+    ranker = Ranker.from_stored(record.ranker, rule)
     batch = ranker.recipe.load(source)
-    values, table = rule._values(batch.view), batch.view.shared(checkable_columns)
-    values |= {p.source: p.votes(values) for term in rule._predicates() for p in term if p.tests}
+    values = _tested_values(rule, batch)
     rows = rule._select(batch, values)
     score = np.where(batch.dropped, np.nan, published(ranker.score(batch.view)))
     ahead = np.searchsorted(-record.ranking["score"].to_numpy(), -score)
     order = np.argsort(-score, kind="stable")[: (~batch.dropped).sum()]
     cited = worth_a_reason(rows["in_rule"].to_numpy(bool), order)
-    grounds = Grounds(rule._predicates(), values, record.details.descriptions, table, own_run=False)
-    reasons = batch.reasons or grounds.reasons
     rows["score"] = score
     rows["rank"] = pd.Series(ahead + 1, dtype="Int64").mask(batch.dropped) if batch.dropped.any() else ahead + 1
-    rows["reason"] = reason_column(len(rows), cited, reasons(cited))
-    return rows, [*batch.warnings, *drift_warnings(ranker.shapes, table.take(~batch.dropped))]
+    rows["reason"] = reason_column(len(rows), cited, _reasons(rule, batch, values, cited))
+    table = batch.view.shared(checkable_columns)
+    warn(*batch.warnings, *drift_warnings(ranker.shapes, table.take(~batch.dropped)))
+    return Applied(rows, batch)
+
+
+def _tested_values(rule: Rule, batch: Batch) -> dict[str, np.ndarray]:
+    values = rule._values(batch.view)
+    return values | {p.source: p.votes(values) for term in rule._predicates() for p in term if p.tests}
+
+
+def _reasons(rule: Rule, batch: Batch, values: dict[str, np.ndarray], rows: np.ndarray) -> Sequence[str]:
+    if batch.reasons:
+        return batch.reasons(rows)
+    descriptions = {stored.name: stored.scorer().describe(batch.view) for stored in rule._stored.scorers}
+    table = batch.view.shared(checkable_columns)
+    return Grounds(rule._predicates(), values, descriptions, table, own_run=False).reasons(rows)

@@ -9,8 +9,18 @@ from rulemine.ensemble.overlap_count import count_by_overlap
 from rulemine.kinds.contract import Listing
 from rulemine.notes import Note
 from rulemine.results.job import Job
-from rulemine.results.rule import StoredPredicate, format_of
-from rulemine.results.summary import Figure, NullSummary, PlanSummary, Positives, RuleSummary, Summary, Targets, Verdict
+from rulemine.results.rule import StoredPredicate
+from rulemine.results.summary import (
+    FORMAT,
+    Figure,
+    NullSummary,
+    PlanSummary,
+    Positives,
+    RuleSummary,
+    Summary,
+    Targets,
+    Verdict,
+)
 from rulemine.rules.conclusion import Conclusion, Planned
 from rulemine.rules.predicate import formula
 from rulemine.spec.model import RuleSpec
@@ -41,9 +51,9 @@ def summarise(job: Job, outcome: Outcome, listing: Listing, notes: Sequence[Note
             precision=_figure(precision),
             recall=_figure(recall),
         )
-    limits = spec.rule
+    limits, names = spec.rule, job.file_names
     return Summary(
-        format=format_of(listing.terms),
+        format=FORMAT,
         verdict=verdict,
         kind=spec.data.kind,
         objects=objects,
@@ -59,7 +69,7 @@ def summarise(job: Job, outcome: Outcome, listing: Listing, notes: Sequence[Note
             method=spec.null.method, samples=outcome.null.count, widening=round(outcome.null.widening, 3)
         ),
         seed=spec.seed,
-        inputs=dict(sorted(job.dataset.inputs.items())),
+        inputs=dict(sorted((names.get(path, path), digest) for path, digest in job.dataset.inputs.items())),
         versions={"rulemine": __version__} | {name: version(name) for name in _LIBRARIES},
         warnings=[note.text for note in notes],
     )

@@ -7,7 +7,7 @@ from rulemine.results.rule import StoredPredicate
 from rulemine.rules.conclusion import Basis
 from rulemine.spec.section import KindName
 
-FORMAT = 2  # the newest that can be read; only votes and the basis `labels` need it
+FORMAT = 2
 
 Verdict = Literal["targets_met", "best_effort", "no_signal"]
 N = TypeVar("N")

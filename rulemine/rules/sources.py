@@ -133,8 +133,4 @@ def column_values(name: str, view: View) -> np.ndarray:
     """Numbers, or text with None for a gap and "" for a category that the fitted data did not have."""
     table = view.shared(checkable_columns)
     position = table.names.index(name)
-    values, levels = table.values[position], table.columns[position].levels
-    if not levels:
-        return values
-    codes = np.nan_to_num(values, nan=len(levels)).astype(int)
-    return np.array([*levels, None, ""], object)[codes]  # an unknown category has the code -1
+    return replace(table.columns[position], values=table.values[position]).cells()

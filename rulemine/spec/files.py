@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from rulemine.errors import RulemineError
 from rulemine.spec.faults import BACKSLASH_ADVICE, dotted, model_fault, syntax_fault
 from rulemine.spec.model import Spec
+from rulemine.spec.paths import PATH_KEYS
 from rulemine.spec.text import decode, read_bytes
 
 SpecSource = str | os.PathLike[str] | Mapping[str, Any]
@@ -21,15 +22,6 @@ _VERSION = 1
 _DEEPEST = 20  # levels of lists and tables; the model has five
 _TOO_DEEP = f"lists or tables are nested more than {_DEEPEST} deep."
 _LONGEST_NUMBER = 1_000  # bits, which a float still holds
-_PATH_KEYS = {
-    ("data", "path"),
-    ("data", "samples"),
-    ("data", "files", "path"),
-    ("data", "annotation_file"),
-    ("review", "files"),
-    ("null", "path"),
-    ("report", "templates"),
-}
 
 
 def load_spec(source: SpecSource) -> tuple[Spec, Path]:
@@ -38,12 +30,6 @@ def load_spec(source: SpecSource) -> tuple[Spec, Path]:
         return _validate(source, "The spec"), Path.cwd()
     path = Path(source)
     return _validate(_parse(path), str(path)), path.absolute().parent
-
-
-def locate(folder: Path, written: str) -> Path:
-    """The file that a path in the spec means, also when it was written on Windows."""
-    path = folder / os.path.expanduser(written)
-    return path if os.path.exists(path) else folder / os.path.expanduser(written.replace("\\", "/"))
 
 
 def spec_as_dict(spec: Spec) -> dict[str, Any]:
@@ -106,7 +92,7 @@ def _plain(value: Any, at: tuple[str | int, ...], label: str) -> Any:
         return [_plain(item, (*at, position), label) for position, item in enumerate(value)]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    is_path = tuple(step for step in at if isinstance(step, str)) in _PATH_KEYS
+    is_path = tuple(step for step in at if isinstance(step, str)) in PATH_KEYS
     if is_path and isinstance(value, str) and re.search(r"[\x00-\x1f]", value):
         raise RulemineError(
             f"{label}: '{dotted(at)}' reads as {value!r}: a backslash between double quotes became a "

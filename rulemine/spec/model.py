@@ -82,6 +82,9 @@ class ReportSpec(Section):
     author: str | None = None
     notes: str | None = Field(default=None, description="Plain text, shown as written.")
     noun: Pair | None = Field(default=None, description="The words for one object and for several.")
+    rows: Literal["listed", "all"] | None = Field(
+        default=None, description="The rows that the report holds; by default a table's holds those that it speaks of."
+    )
     templates: str | None = Field(default=None, description="A folder of templates that override the built-in ones.")
 
 

@@ -19,7 +19,7 @@ def start(write, tmp_path, monkeypatch):
     def start(content, edit=lambda text: text, kind=None):
         monkeypatch.chdir(tmp_path)
         (tmp_path / "specs").mkdir(exist_ok=True)
-        text = edit(starter_spec([Path(write(content, "my 'data' é.csv").name)], kind))
+        text = edit(starter_spec([Path(write(content, "my 'data' é.csv").name)], kind, folder=tmp_path / "specs"))
         spec, folder = load_spec(write(text, "specs/spec.toml"))
         return load_dataset(spec, folder)
 

@@ -111,7 +111,9 @@ def test_cells_are_read_as_written(read, cells, rows, separator):
 def test_row_and_column_order_do_not_change_the_dataset(read, cells, data, genes, repeats, row_order, column_order):
     rows = data.draw(tables(CELLS[:2] if genes else CELLS))
     rows = [[row[0][:2] if repeats else row[0], *row[1:]] for row in rows]
-    keys = {"duplicates": "keep"} | ({"conditions": {"one": ["[ab]"], "two": ["[cd]"]}} if genes else {})
+    keys = {"duplicates": "keep"} | (
+        {"values": "log", "conditions": {"one": ["[ab]"], "two": ["[cd]"]}} if genes else {}
+    )
     first = read(saved(rows), **keys)
     second = read(saved([[rows[i][j] for j in column_order] for i in (0, *row_order)]), **keys)
     assert repr(cells(first)) == repr(cells(second))

@@ -29,7 +29,7 @@ def test_another_tools_files_under_our_names_are_left_alone(cli, tmp_path):
     for name in ("result.json", "details.json", "report.pdf"):
         (tmp_path / name).write_text('{"format": 1, "verdict": "pass"}')
     before = contents(tmp_path)
-    assert "no rulemine result" in cli("run", STORED / "genes/spec.toml", "--out", tmp_path).error
+    assert "no run wrote" in cli("run", STORED / "genes/spec.toml", "--out", tmp_path).error
     assert contents(tmp_path) == before
 
 
@@ -81,8 +81,8 @@ def test_loading_a_rule_finishes_interrupted_renames(folder):
 
 
 def test_files_are_staged_in_a_folder_with_ordinary_permissions(tmp_path):
-    from rulemine.results.folder import replacing
+    from rulemine.results.folder import Destination
 
     (tmp_path / "plain").mkdir()
-    with replacing(tmp_path / "out") as staging:
+    with Destination(tmp_path / "out").replacing() as staging:
         assert staging.stat().st_mode == (tmp_path / "plain").stat().st_mode

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from rulemine import Result, RulemineError
-from rulemine.results.folder import finish
+from rulemine.results.folder import Destination
 from tests import planted
 from tests.planted import contents, result_of
 
@@ -36,7 +36,7 @@ import os, signal, sys
 from rulemine.cli import main
 
 def kill(event, arguments):
-    if event == "open" and str(arguments[0]).endswith("rule.json"):
+    if event == "open" and "writing" in str(arguments[0]) and str(arguments[0]).endswith("rule.json"):
         os.kill(os.getpid(), signal.SIGKILL)
 sys.addaudithook(kill)
 main()
@@ -46,9 +46,12 @@ main()
 @pytest.fixture
 def old(tmp_path):
     """An earlier run with rule.sql and reports, beside a file of the user's."""
-    result_of("scores").save(tmp_path / "old")
-    for name in ("report.html", "report.pdf", "notes.txt"):
-        (tmp_path / "old" / name).write_text("earlier")
+    destination = Destination(tmp_path / "old")
+    with destination.replacing() as staging:
+        result_of("scores")._record.write(staging, destination)
+        for name in ("report.html", "report.pdf"):
+            (staging / name).write_text("earlier")
+    (tmp_path / "old/notes.txt").write_text("earlier")
     return tmp_path / "old"
 
 
@@ -58,18 +61,20 @@ def run(cli, tmp_path):
 
 
 def names(folder):
-    return sorted(path.name for path in folder.iterdir())
+    return sorted(path.name for path in folder.iterdir() if path.name != ".rulemine-lock")
 
 
 def test_a_new_run_leaves_no_stale_file_and_touches_no_other(old, run):
     (old / "plots").mkdir()
     assert "no_signal" in run(old).text
     ours = ["details.json", "ranking.csv", "result.json", "rule.json", "scorers.csv", "spec.resolved.toml"]
-    assert names(old) == sorted([*ours, "queue.csv", "ranker.json", "notes.txt", "plots"])
+    assert names(old) == sorted(
+        [*ours, "queue.csv", "ranker.json", "history.json.gz", ".rulemine-files.json", "notes.txt", "plots"]
+    )
     assert (old / "notes.txt").read_text() == "earlier"
 
 
-@pytest.mark.parametrize("name", ["report.pdf", "ranking.csv", "result.json"])
+@pytest.mark.parametrize("name", ["queue.csv", "ranking.csv", "result.json"])
 def test_a_file_of_the_users_with_one_of_our_names_is_not_overwritten(tmp_path, run, name):
     (tmp_path / name).write_text("mine")
     assert name in run(tmp_path).error
@@ -106,11 +111,11 @@ def test_a_writer_killed_at_any_step_never_mixes_two_runs(tmp_path, old):
 def test_a_run_killed_while_it_writes_leaves_the_earlier_one_whole(tmp_path, old, run):
     before, arguments = contents(old), ["run", planted.noise().write(tmp_path), "--out", old, "--format", "none"]
     assert subprocess.run([sys.executable, "-c", KILL_A_RUN, *arguments], check=False).returncode == -9
-    finish(old)
+    Result.load(old)
     assert contents(old) == before
     assert list(old.glob(".*/ranking.csv"))
     assert run(old).status == 0
-    assert not list(old.glob(".*"))
+    assert not list(old.glob(".rulemine-writ*"))
 
 
 def test_a_full_disk_leaves_the_earlier_run_whole(old):

@@ -81,8 +81,8 @@ def test_the_resolved_spec_reruns_to_the_same_files_after_a_move(tmp_path, name)
 def test_a_newer_format_is_refused(tmp_path, file):
     result_of("scores").save(tmp_path)
     content = json.loads((tmp_path / file).read_text())
-    (tmp_path / file).write_text(json.dumps(content | {"format": 3}))
-    with pytest.raises(RulemineError, match=f"{file} has format 3, from a newer rulemine"):
+    (tmp_path / file).write_text(json.dumps(content | {"format": 9}))
+    with pytest.raises(RulemineError, match=f"{file} has format 9, from a newer rulemine"):
         Result.load(tmp_path)
 
 

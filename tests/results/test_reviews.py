@@ -1,7 +1,7 @@
 """The review loop, from the worksheet to the next run."""
 
-import json
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -11,9 +11,9 @@ from scipy import stats
 
 from benchmarks import simulate
 from rulemine import Result, RulemineError
+from rulemine.pipeline import read_job
 from rulemine.results.review.keys import Key, id_mark
 from rulemine.results.review.matching import Finder
-from rulemine.results.review.verdicts import read_verdicts
 from rulemine.stats.sampling import count_from_sample
 from tests import planted
 from tests.planted import members
@@ -82,7 +82,7 @@ def test_a_workbook_is_written_filled_in_and_learnt_from(cli, tmp_path):
     assert second.summary["rule"]["basis"] == "ranking"  # the verdicts chose it, so they cannot vouch for it
     assert members(second.rule.apply(two_groups().frame)) == members(second.ranking)
     assert not set(second.worksheet()["id"]) & set(second.ranking["id"][second.ranking["label"].notna()])
-    assert "never overwritten" in cli("review", out, "--out", file).error
+    assert "would be overwritten" in cli("review", out, "--out", file).error
     scored = second.score(two_groups().frame).set_index("id").loc[second.ranking["id"]]
     assert stats.spearmanr(scored["score"], second.ranking["score"]).statistic > 0.999
 
@@ -142,16 +142,26 @@ def test_known_positives_shift_weight_to_the_scorers_that_see_them(tmp_path):
 def test_unknown_ids_and_conflicts_are_named(tmp_path):
     (tmp_path / "a.csv").write_text("note;positive;ID\n;Y;a\n;n;b\nlater;;c\n;yes;nobody\n")
     (tmp_path / "b.csv").write_text("id,positive\nb,x\nd,0\n")
-    verdicts = read_verdicts(["a.csv", "b.csv"], tmp_path, np.array(list("abcd"), object))
-    assert [(verdict.position, verdict.positive) for verdict in verdicts.all] == [(0, True), (3, False)]
+
+    def read(files, ids):
+        frame = pd.DataFrame({"id": list(ids), "x": np.arange(len(ids)) / 7})
+        return read_job({"data": {"kind": "table"}, "review": {"files": files}}, frame)
+
+    job = read(["a.csv", "b.csv"], "abcdefghij")
+    verdicts = job.verdicts
+    assert [(job.dataset.ids[v.position], v.positive) for v in verdicts.all] == [("a", True), ("d", False)]
     unknown, conflict = (note.text for note in verdicts.notes)
     assert "'nobody'" in unknown
     assert "'b', in 'a.csv', 'b.csv'" in conflict
     with pytest.raises(RulemineError, match="No verdict can be used"):
-        read_verdicts(["b.csv"], tmp_path, np.array(["x", "y"], object))
+        read(["b.csv"], "qrstuvwxyz")
 
 
 IDS = ["007", "MARCH1", "SEPT2", "1234567890123456789", "=A1", "01", "001", "Abc", "1.50"]
+
+
+def found(ids, name, key):
+    return Finder(SimpleNamespace(ids=np.array(ids, object), identities=ids))._by_id(name, key)
 
 
 @pytest.mark.parametrize(
@@ -168,13 +178,13 @@ IDS = ["007", "MARCH1", "SEPT2", "1234567890123456789", "=A1", "01", "001", "Abc
     ],
 )
 def test_ids_that_a_spreadsheet_changed_are_found_unless_ambiguous(typed, meant):
-    assert Finder(IDS).find(typed, None) == (IDS.index(meant) if meant else None)
+    assert found(IDS, typed, None) == (IDS.index(meant) if meant else None)
 
 
 def test_the_key_settles_what_the_id_cannot():
-    assert Finder(["1", "001"]).find("1", Key(id_mark("001"))) == 1
-    assert Finder(IDS).find("1.23E+18", Key(id_mark(IDS[3]))) == 3
-    assert Finder(IDS).find("Abc", Key(id_mark("007"))) == IDS.index("Abc")  # a copied row with a new id
+    assert found(["1", "001"], "1", Key(id_mark("001"))) == 1
+    assert found(IDS, "1.23E+18", Key(id_mark(IDS[3]))) == 3
+    assert found(IDS, "Abc", Key(id_mark("007"))) == IDS.index("Abc")  # a copied row with a new id
 
 
 @pytest.mark.parametrize("count", [0, 7, 40, 77, 80])
@@ -241,4 +251,3 @@ def test_evaluate_claims_no_precision_from_positives_alone(cli, tmp_path):
 def test_a_run_without_review_has_no_trace_of_it(tmp_path):
     first_run().save(tmp_path)
     assert "label" not in first_run().ranking
-    assert json.loads((tmp_path / "result.json").read_bytes())["format"] == 1

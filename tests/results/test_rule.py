@@ -32,7 +32,7 @@ def test_apply_on_the_original_file_selects_exactly_the_rule(cli, tmp_path, name
     result_of(name).save(tmp_path / "out")
     text = cli("apply", tmp_path / "out/rule.json", tmp_path / "data.csv", "--out", tmp_path / "new.csv").text
     applied = pd.read_csv(tmp_path / "new.csv", dtype={"terms": str}, keep_default_na=False)
-    assert list(applied) == ["id", "in_rule", "terms"]
+    assert list(applied)[:3] == ["id", "in_rule", "terms"]
     assert applied["id"].tolist() == case.frame["id"].tolist()
     assert members(applied) == members(ranking)
     assert applied.set_index("id")["terms"][ranking["id"]].tolist() == ranking["terms"].tolist()
@@ -85,12 +85,6 @@ def test_a_run_without_a_rule_selects_nothing_and_says_so(tmp_path):
     assert (result.verdict, result.rule) == ("no_signal", None)
     with pytest.warns(UserWarning, match="found no rule"):
         assert Rule.load(tmp_path).apply(planted.noise().frame)["in_rule"].tolist() == [0] * 100
-
-
-def test_a_rule_that_embeds_rows_of_the_data_comes_with_a_warning():
-    result = CASES["claims by scorers"]().changed(scorers=[{"family": "knn", "neighbors": [5, 20]}]).mine()
-    assert any("embeds rows" in warning for warning in result.summary["warnings"])
-    assert not any("embeds rows" in warning for warning in result_of("claims").summary["warnings"])
 
 
 def test_a_cut_can_be_edited_by_hand(tmp_path):

@@ -14,7 +14,9 @@ import rulemine
 from rulemine.kinds.tables.recipe import TableRecipe
 from rulemine.pipeline import read_job
 from rulemine.results.rule import freeze
+from rulemine.rules.dialects import in_dialect
 from rulemine.rules.predicate import Predicate
+from rulemine.rules.sql import condition
 from tests import planted
 from tests.planted import members, result_of
 
@@ -95,8 +97,9 @@ def check(terms):
     frame, dataset = awkward()
     rule = freeze(terms, [], TableRecipe.of(dataset))
     expected = members(rule.apply(frame))
-    assert selected(rule.sql, frame) == expected
-    assert selected_after_import(rule.sql, frame) == expected
+    sql = in_dialect(condition(terms, rule._sql_table()), "sqlite")
+    assert selected(sql, frame) == expected
+    assert selected_after_import(sql, frame) == expected
     return expected
 
 

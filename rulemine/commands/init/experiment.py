@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
@@ -30,7 +29,7 @@ _MOST_LABELS = 3  # more would crowd the report's table
 _MOST_SHOWN = 40  # names in a comment
 
 
-def experiment_part(grid: Grid, key: str | None, samples: Samples, sheet: tuple[Path, Grid] | None) -> Part:
+def experiment_part(grid: Grid, key: str | None, samples: Samples, sheet: tuple[str, Grid] | None) -> Part:
     """The design comes from the `sheet`, else from what the file says of its samples, else from their names."""
     if sheet is None and not described_samples(grid):
         samples = on_one_scale(grid, samples)

@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -22,11 +21,9 @@ def comment(text: str) -> str:
 
 
 def toml(value: object) -> str:
-    """A value. JSON's strings and arrays are TOML's too; a path is made absolute, and a dict an inline table."""
+    """A value. JSON's strings and arrays are TOML's too, and a dict becomes an inline table."""
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{toml_key(name)} = {toml(item)}" for name, item in value.items()) + " }"
-    if isinstance(value, Path):
-        value = value.absolute().as_posix()
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 

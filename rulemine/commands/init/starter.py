@@ -17,6 +17,7 @@ from rulemine.errors import RulemineError, listing, suggest
 from rulemine.io.grid import ROW_NAMES, Grid
 from rulemine.io.reading import read_grid
 from rulemine.kinds.conditions.sheet import SHEET_COLUMNS
+from rulemine.spec.paths import relative
 from rulemine.spec.section import FileFormat
 
 _KINDS = ("conditions", "table", "scores")
@@ -28,8 +29,10 @@ _TARGETS = [
 ]
 
 
-def starter_spec(paths: Sequence[Path], kind: str | None = None, samples: Path | None = None) -> str:
-    """A short commented spec for one file, or for several studies' results. The kind is guessed unless given."""
+def starter_spec(
+    paths: Sequence[Path], kind: str | None = None, samples: Path | None = None, folder: Path = Path()
+) -> str:
+    """A short commented spec, to be kept in `folder`, for one file or for several studies' results."""
     if kind is not None and kind not in _KINDS:
         raise RulemineError(f"The kind must be one of {listing(_KINDS)}, not '{kind}'.{suggest(kind, _KINDS)}")
     if samples is not None and (len(paths) > 1 or kind not in (None, "conditions")):
@@ -37,16 +40,18 @@ def starter_spec(paths: Sequence[Path], kind: str | None = None, samples: Path |
     if len(paths) > 1 and kind not in (None, "scores"):
         raise RulemineError(f"Several files are read as one study's results each, of kind scores, not {kind}.")
     if len(paths) > 1:
-        part = Part(['kind = "scores"']) + studies_part(paths)
+        part = Part(['kind = "scores"']) + studies_part(paths, folder)
     else:
-        part = _one_file(paths[0], "conditions" if samples else kind, samples)
+        part = _one_file(paths[0], "conditions" if samples else kind, samples, folder)
     start = ["# `rulemine check` on this file shows how the data are read.", "version = 1", "", "[data]"]
     targets = [] if "[ledger]" in part.sections else _TARGETS
     return "\n".join([*start, *part.keys, *part.sections, *targets, ""])
 
 
-def _one_file(path: Path, kind: str | None, samples: Path | None) -> Part:
-    sheet = (samples, read_grid(samples, FileFormat(), SHEET_COLUMNS, any_sheet=True)) if samples else None
+def _one_file(path: Path, kind: str | None, samples: Path | None, folder: Path) -> Part:
+    sheet = None
+    if samples:
+        sheet = relative(samples, folder), read_grid(samples, FileFormat(), SHEET_COLUMNS, any_sheet=True)
     look, reshaped = look_at_any_layout(path, kind, sheet[1] if sheet else None)
     results = results_part(look.grid) if kind in (None, "scores") else None
     labelled = look if reshaped else with_label_rows(look)
@@ -66,7 +71,7 @@ def _one_file(path: Path, kind: str | None, samples: Path | None) -> Part:
         own = _table_part(look.grid, key)
     start = [
         f"kind = {toml(kind)}  # or {', '.join(toml(other) for other in _KINDS if other != kind)}",
-        f"path = {toml(path)}  # or relative to this file",
+        f"path = {toml(relative(path, folder))}  # relative to this file",
     ]
     return Part([*start, *look.lines, *_id_lines(look.grid, key)]) + own
 

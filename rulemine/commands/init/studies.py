@@ -13,6 +13,7 @@ from rulemine.io.names import find, lower_is_better
 from rulemine.kinds.tables.experts import SIGNED_NAME
 from rulemine.kinds.tables.studies import read_id_list
 from rulemine.spec.data import DataSpec
+from rulemine.spec.paths import relative
 from rulemine.spec.section import FileFormat
 
 
@@ -40,12 +41,14 @@ class _Entry(NamedTuple):
     repeats: bool = False  # whether ids are repeated or empty
 
 
-def studies_part(paths: Sequence[Path]) -> Part:
+def studies_part(paths: Sequence[Path], folder: Path = Path()) -> Part:
     """The keys of `[data]` for one file a study."""
     entries = {name: (path, _entry(path)) for name, path in zip(_names(paths), paths, strict=True)}
     lines = ["files = ["]
     for name, (path, entry) in entries.items():
-        lines.append(f"    {toml({'name': name, 'path': path, **entry.keys})},  {comment(entry.remark)}")
+        lines.append(
+            f"    {toml({'name': name, 'path': relative(path, folder), **entry.keys})},  {comment(entry.remark)}"
+        )
     lines.append("]")
     if ascending := [name for name, (_, entry) in entries.items() if entry.ascending]:
         lines.append(f"ascending = {toml(ascending)}  # lower is better in their `column`")

@@ -18,6 +18,7 @@ _LARGEST_LOG = 50
 _STRAY_SHARE = 0.01  # of the values; so few large ones are slips, not a scale
 _LARGEST_COUNT = 100_000  # of a typical row; whole numbers above it are a mass spectrometer's intensities
 _LEAST_WHOLE = 0.2  # of counts that Salmon or RSEM estimated: the reads of many genes are not shared with another
+_LOOKS = {"counts": "raw counts", "intensity": "unlogged intensities"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,9 @@ class Measurements:
     def content(self) -> list[np.ndarray]:
         return list(self.values)
 
+    def cells(self) -> dict[str, np.ndarray]:
+        return {}  # the ranking has the means
+
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, values=np.ascontiguousarray(self.values[:, rows]))
 
@@ -41,6 +45,11 @@ class Measurements:
 def read_values(spec: DataSpec, grid: Grid, samples: Sequence[str]) -> tuple[np.ndarray, list[str]]:
     """`[sample, object]`, and warnings about their scale."""
     values = np.array([grid.numbers(sample, spec.missing.get(sample, ())) for sample in samples])
+    if "values" not in spec.model_fields_set and (likely := likely_scale(values)) != "log":
+        raise RulemineError(
+            f"{grid.label} holds {_LOOKS[likely]}, it seems, and read as logarithms they would give a false list. Set "
+            f'values = "{likely}" under [data], or values = "log" if they are to be taken as they are.'
+        )
     notes = _scale_warnings(values, spec.values)
     if spec.values == "counts" and (values < 0).any():
         sample, row = np.argwhere(values < 0)[0]
@@ -74,8 +83,7 @@ def likely_scale(values: np.ndarray) -> str:
 def _scale_warnings(values: np.ndarray, stated: str) -> list[str]:
     likely, notes = likely_scale(values), []
     if stated == "log" and likely != "log":
-        looks = "raw counts" if likely == "counts" else "unlogged intensities"
-        notes.append(f'The data look like {looks} but are read as logarithms. If so, set values = "{likely}".')
+        notes.append(f'The data look like {_LOOKS[likely]} but are read as logarithms. If so, set values = "{likely}".')
     if stated != "log" and likely == "log":
         notes.append(f'The data look like logarithms, but values = "{stated}". If so, set values = "log".')
     if stated == "intensity" and (negative := int((values < 0).sum())):

@@ -19,8 +19,8 @@ from rulemine.kinds.conditions.prepare import wild_counts
 from rulemine.kinds.conditions.sheet import SHEET_COLUMNS, Sheet, Value, read_sheet, sample_names
 from rulemine.spec.data import DataSpec
 from rulemine.spec.design import USUAL_MIN_CHANGE, DesignSpec
-from rulemine.spec.files import locate
 from rulemine.spec.model import Spec
+from rulemine.spec.paths import locate
 from rulemine.spec.section import FileFormat
 
 

@@ -10,13 +10,14 @@ import pandas as pd
 
 from rulemine.data.again import load_again
 from rulemine.data.dataset import Column
-from rulemine.data.stored import StoredColumn, StoredData, data_format
+from rulemine.data.stored import StoredColumn, StoredData
 from rulemine.io.stored import Content, Exact, Stored
 from rulemine.kinds.conditions.design import Design, Question
 from rulemine.kinds.conditions.measurements import Measurements, detected
 from rulemine.kinds.conditions.prepare import Preparation
 from rulemine.kinds.conditions.view import ConditionsView
 from rulemine.kinds.contract import Batch
+from rulemine.rules.predicate import Predicate
 from rulemine.rules.sql import SqlTable
 from rulemine.spec.data import DataSpec
 
@@ -62,11 +63,6 @@ class ConditionsRecipe:
     spec: DataSpec
     empty: Measurements  # without objects
     preparation: Preparation
-
-    @property
-    def format(self) -> int:
-        own = 2 if self._needs_model or np.isfinite(self.preparation.ceiling) else 1
-        return max(own, data_format(self.spec))
 
     @property
     def _needs_model(self) -> bool:
@@ -116,7 +112,7 @@ class ConditionsRecipe:
         rows = load_again(self.spec, source, self._samples())
         return Batch(rows.ids, rows.dropped, self.view(rows.columns), rows.warnings)
 
-    def narrowed(self, names: Collection[str]) -> Self:
+    def narrowed(self, tests: Sequence[Predicate]) -> Self:
         return self  # a change needs every sample
 
     def is_text(self, name: str) -> bool | None:

@@ -17,6 +17,10 @@ from rulemine.spec.design import DesignSpec
 SHEET_COLUMNS = ("sample", "condition")
 LIKE_PAIRS = re.compile(r"pair|subject|patient|donor|individual|participant|animal|mouse|cell.?line|block", re.I)
 LIKE_BATCHES = re.compile(r"batch|plate|flow.?cell|library.?type|plex", re.I)
+# Batch 3 is no further from batch 1 than batch 2 is.
+_NUMBERED_GROUPS = re.compile(
+    rf"(.*[-_. ])?({LIKE_PAIRS.pattern}|{LIKE_BATCHES.pattern})[-_. ]?(id|no|nr|number)?", re.I
+)
 _NO_GROUP = GAPS - {"null", "NULL"}  # a null mutant is a condition
 
 Value = str | float | None  # a level, a number, or a gap
@@ -134,8 +138,14 @@ def _resolved(grid: Grid, keys: DesignSpec, data_columns: Collection[str]) -> tu
 
 def _values(grid: Grid, name: str, keys: DesignSpec) -> tuple[list[Value], list[str]]:
     """A column's value on each line, and warnings about it."""
-    if name == keys.slope or (name in keys.adjust and grid.is_numeric(name)):
-        return _numbers(grid, name)
+    if name == keys.slope:
+        return _numbers(grid, name), []
+    if name in keys.adjust and grid.is_numeric(name):
+        numbers = _numbers(grid, name)
+        known = [number for number in numbers if isinstance(number, float)]
+        are_labels = all(number.is_integer() for number in known) and 2 * len(set(known)) <= len(known)
+        if not (are_labels and _NUMBERED_GROUPS.fullmatch(name)):
+            return numbers, []
     if name == keys.condition:
         _filled(grid, name, _NO_GROUP)
     return _levels(grid, name)
@@ -151,20 +161,14 @@ def _filled(grid: Grid, name: str, gaps: Collection[str]) -> list[str]:
     return list(cells)
 
 
-def _numbers(grid: Grid, name: str) -> tuple[list[Value], list[str]]:
+def _numbers(grid: Grid, name: str) -> list[Value]:
     numbers, words = grid.parse(name)
     if words.any():
         raise RulemineError(
             f"{grid.cell(name, int(words.argmax()))}, which is not a number. Correct it, or empty the cell if the "
             "value is unknown."
         )
-    notes = []
-    if (LIKE_BATCHES.search(name) or LIKE_PAIRS.search(name)) and len(np.unique(numbers[np.isfinite(numbers)])) > 2:
-        notes.append(
-            f"{grid.label}: column '{name}' holds numbers, so it is fitted as a slope. If they only name groups, "
-            "write them as text, such as b1 and b2, or give the column as design.block."
-        )
-    return [float(number) if np.isfinite(number) else None for number in numbers], notes
+    return [float(number) if np.isfinite(number) else None for number in numbers]
 
 
 def _levels(grid: Grid, column: str) -> tuple[list[Value], list[str]]:

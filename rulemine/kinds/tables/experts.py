@@ -13,6 +13,7 @@ from rulemine.data import columns
 from rulemine.data.dataset import Column, Table
 from rulemine.data.load import Account, Objects
 from rulemine.errors import RulemineError, listing
+from rulemine.io.grid import Grid
 from rulemine.io.names import alphabetical, expand, find, lower_is_better
 from rulemine.spec.data import DataSpec
 
@@ -42,7 +43,17 @@ def with_names_spelled(objects: Objects) -> Objects:
     for one, other in (("ascending", "signed"), ("top_lists", "complete")):
         if both := sorted(set(named[one]) & set(named[other])):
             raise RulemineError(f"{listing(both)} cannot be in both data.{one} and data.{other}. Keep one of the two.")
+    p_values = [name for name in grid.columns if name not in named["signed"] and holds_p_values(grid, name)]
+    named["ascending"] = list(dict.fromkeys([*named["ascending"], *p_values]))
     return replace(objects, spec=spec.model_copy(update=named))
+
+
+def holds_p_values(grid: Grid, name: str) -> bool:
+    """Whether a column is named like a p-value and lies between 0 and 1, so that lower is better."""
+    if not lower_is_better(name) or "rank" in name.casefold() or not grid.is_numeric(name):
+        return False
+    values = grid.parse(name)[0]
+    return not ((values < 0) | (values > 1)).any()
 
 
 def read_experts(objects: Objects, account: Account, unscored: Mapping[str, Sequence[str]]) -> Experts:
@@ -94,7 +105,7 @@ def _why_useless(column: Column, spec: DataSpec) -> str | None:
     speaks = column.values[~gaps].any() if column.name in spec.signed else not gaps.all()
     if leaves_out and speaks and column.name not in spec.complete:
         return None
-    return columns.why_useless(column, declared=False)
+    return columns.why_useless(column, declared=True)
 
 
 def _doubts(kept: Sequence[Column], spec: DataSpec) -> list[str]:

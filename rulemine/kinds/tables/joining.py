@@ -12,7 +12,7 @@ from rulemine.io.grid import ROW_NAMES, Grid
 from rulemine.io.names import expand, find, require
 from rulemine.kinds.tables.studies import Study, read_study, read_study_file
 from rulemine.spec.data import DataSpec
-from rulemine.spec.files import locate
+from rulemine.spec.paths import locate
 
 _LABEL = "the join of data.files"
 

@@ -1,5 +1,6 @@
 """Kind `table`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -86,7 +87,7 @@ def _focus(spec: Spec, data: Dataset[Table], view: TableView) -> Focus | None:
     chosen = screen(view)
     screened = view.select(chosen)
     table = Table(tuple(data.body.columns[i] for i in chosen), data.body.operands)
-    return Focus(screened, _null(spec, screened, table, TableRecipe.of(data).narrowed(screened.names)))
+    return Focus(screened, _null(spec, screened, table, replace(TableRecipe.of(data), columns=screened.columns)))
 
 
 def _notes(spec: Spec, view: TableView, towers: list[Tower], focus: Focus | None) -> list[Note]:

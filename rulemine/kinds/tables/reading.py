@@ -39,6 +39,7 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
         chosen = [*expand(spec.columns, known, "data.columns", grid.label), *spec.derived]
     excluded = {*reserved, *expand(spec.exclude, known, "data.exclude", grid.label)}
     declared = {*spec.categorical, *spec.levels, *spec.suspect}
+    named = {*(spec.columns or ()), *spec.derived}
     globs = {pattern: set(matching(pattern, known)) for pattern in spec.suspect if pattern not in known}
 
     kept: list[Column] = []
@@ -47,7 +48,9 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
     lost_numbers: list[str] = []
     for name in sorted(set(chosen) - excluded, key=alphabetical):
         column = _feature(spec, grid, name)
-        if reason := columns.why_useless(column, declared=name in declared):
+        if reason := columns.why_useless(
+            column, declared=name in declared or (column.type == "numeric" and name in named)
+        ):
             useless.setdefault(reason, []).append(name)
             if columns.holds_numbers(column):
                 lost_numbers.append(f"Column '{name}' holds numbers but is not scored. {reason} are left out.")
@@ -62,7 +65,7 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
     if not kept:
         read_as = f"It was read with the columns {listing(grid.columns)}."
         raise RulemineError(" ".join([f"{grid.label} has no column left to score.", read_as, *left_out]))
-    notes = [note for c in kept for note in (columns.spelling_warning(c), columns.numbering_warning(c)) if note]
+    notes = list(filter(None, map(columns.spelling_warning, kept)))
     if of_codes := codes_warning(kept):
         notes.append(of_codes)
     notes += _few_of(lost_numbers)

@@ -8,13 +8,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from rulemine.data.again import load_again
+from rulemine.data.again import load_again, with_only_levels
 from rulemine.data.dataset import Column, Dataset, Table
-from rulemine.data.stored import StoredColumn, StoredData, data_format
+from rulemine.data.stored import MOST_LEVELS, StoredColumn, StoredData
 from rulemine.data.view import TableView
 from rulemine.io.stored import Content
 from rulemine.kinds.contract import Batch
 from rulemine.kinds.tables.derived import derive, operands_of
+from rulemine.rules.predicate import Predicate
 from rulemine.rules.sql import SqlTable
 from rulemine.spec.data import DataSpec
 
@@ -32,10 +33,6 @@ class TableRecipe:
     def from_stored(cls, content: Content) -> Self:
         stored = StoredData.model_validate(content)
         return cls(stored.data, tuple(column.column() for column in stored.columns))
-
-    @property
-    def format(self) -> int:
-        return data_format(self.spec)
 
     def stored(self) -> StoredData:
         return StoredData(data=self.spec, columns=[StoredColumn.describing(column) for column in self.columns])
@@ -59,10 +56,19 @@ class TableRecipe:
         names = operands_of(self.spec, (column.name for column in self.columns))
         operands = tuple(Column(name, "numeric", np.empty(0)) for name in names)
         rows = load_again(self.spec, source, self.raw_columns(Table(self.columns, operands)))
-        return Batch(rows.ids, rows.dropped, self.view(rows.columns), rows.warnings)
+        grid = rows.grid if self.spec.kind == "table" else None
+        return Batch(rows.ids, rows.dropped, self.view(rows.columns), rows.warnings, grid)
 
-    def narrowed(self, names: Collection[str]) -> Self:
-        return replace(self, columns=tuple(column for column in self.columns if column.name in names))
+    def narrowed(self, tests: Sequence[Predicate]) -> Self:
+        columns = []
+        for column in self.columns:
+            own = [test for test in tests if test.name == column.name]
+            if own and column.type == "categorical" and (column.partial or len(column.levels) > MOST_LEVELS):
+                named = [level for test in own if isinstance(test.value, tuple) for level in test.value]
+                columns.append(replace(with_only_levels(column, named), suspect=None))
+            elif own:
+                columns.append(column)
+        return replace(self, columns=tuple(columns))
 
     def is_text(self, name: str) -> bool | None:
         return next((column.type != "numeric" for column in self.columns if column.name == name), None)

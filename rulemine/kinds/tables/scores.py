@@ -33,8 +33,8 @@ from rulemine.kinds.tables.recipe import TableRecipe
 from rulemine.kinds.tables.supplied import supplied_null
 from rulemine.notes import Note
 from rulemine.spec.data import DataSpec
-from rulemine.spec.files import locate
 from rulemine.spec.model import ScorerSpec, Spec
+from rulemine.spec.paths import locate
 from rulemine.spec.scores import ScoreFile
 
 _SURVEY_ROWS = 50_000  # a ready-made score costs nothing to compute

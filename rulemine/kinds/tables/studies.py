@@ -72,6 +72,8 @@ def read_study(spec: DataSpec, file: ScoreFile, grid: Grid) -> Study:
     asker = f"The score '{file.name}'"
     named = (file.column, file.sign, file.down)
     score, sign, down = (name and require(name, grid.columns, asker, grid.label) for name in named)
+    if score and any(matching(pattern, [file.name]) for pattern in spec.ascending):
+        grid = replace(grid, low_ends=frozenset(filter(None, (score, down))))
     key = _id_column(spec, file, grid, [name for name in (score, sign, down) if name])
     dropped = rows.dropped_rows(grid, [rule for rule in spec.drop if find(rule.column, grid.columns)])
     gone, grid = set(grid.trimmed(key)[dropped]), grid.take(~dropped)

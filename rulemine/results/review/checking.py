@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from rulemine.data.dataset import Dataset
 from rulemine.kinds.contract import Listing
 from rulemine.notes import Note
 from rulemine.results.details import LineReview, ReviewDetails, Round, Tally
-from rulemine.results.review.keys import list_mark
+from rulemine.results.review.keys import list_mark, random_order
 from rulemine.results.review.learning import Lesson
 from rulemine.results.review.verdicts import Verdict, Verdicts
 from rulemine.results.summary import Figure, Positives, Summary
@@ -19,7 +20,15 @@ from rulemine.stats.sampling import count_from_sample
 _FEWEST_RANDOM = 15  # with fewer, the interval spans about half of all possible precisions
 _FEWEST_ON_LINE = 5  # a line's figure always stands beside its interval, so it may be rougher
 _RECENT, _DRY_SHARE = 40, 0.05  # two worksheets in which at most one row in twenty was confirmed
-_LABELS_FORMAT = 2  # of result.json: the first whose readers know the basis `labels`
+# A reviewer who ticks the real rows and leaves the others empty has skipped the rejections. A sample counts only while
+# its rejections are at least half as many as its skipped rows.
+_SKIPPED_PER_REJECTION = 2
+_ONLY_TICKS = Note(
+    "review_ticks",
+    "The random worksheet gives no precision: it has rows without an answer, and too few with 'no'. An empty cell "
+    "counts as not reviewed, so write 'no' for each row that you rejected.",
+    plain="The random sample was not answered in full, so it gives no precision.",
+)
 
 
 @dataclass(frozen=True)
@@ -35,13 +44,19 @@ class _Sample:
     labels: np.ndarray
     fair: np.ndarray  # drawn at random from this list
     independent: bool  # whether the rule owes nothing to any verdict
+    only_ticks: bool  # whether the random verdicts lack their rejections
 
     @classmethod
-    def of(cls, verdicts: Verdicts, ids: np.ndarray, listed: np.ndarray, lesson: Lesson) -> Self:
-        labels, fair, mark = np.full(len(ids), np.nan), np.zeros(len(ids), bool), list_mark(ids[listed])
+    def of(cls, verdicts: Verdicts, names: np.ndarray, listed: np.ndarray, lesson: Lesson, seed: int) -> Self:
+        labels, fair, mark = np.full(len(names), np.nan), np.zeros(len(names), bool), list_mark(names[listed])
         labels[[v.position for v in verdicts.all]] = [v.positive for v in verdicts.all]
-        fair[[v.position for v in verdicts.held_out if v.draw is None or v.draw.list_mark == mark]] = True
-        return cls(labels, fair & listed, lesson.learnt != "rule")
+        drawn = [v for v in verdicts.held_out if (v.draw is None or v.draw.list_mark == mark) and listed[v.position]]
+        fair[[v.position for v in drawn]] = True
+        rejections = sum(not v.positive for v in drawn)
+        empty = sum(verdicts.unanswered[file] for file in {v.file for v in drawn})
+        skipped = _skipped(names, listed & np.isnan(labels), [v.position for v in drawn if v.draw], seed)
+        only_ticks = (empty > 0 and not rejections) or skipped > _SKIPPED_PER_REJECTION * rejections
+        return cls(labels, fair & (not only_ticks), lesson.learnt != "rule", only_ticks)
 
     def confirmed(self, rows: np.ndarray, fewest: int) -> Interval | None:
         """A verdict that was not drawn at random counts for its own row alone; the random ones stand for the rest."""
@@ -58,9 +73,16 @@ class _Sample:
         return Tally.of(reviewed=np.isfinite(self.labels[rows]).sum(), confirmed=(self.labels[rows] == 1).sum())
 
 
-def check(verdicts: Verdicts, ids: np.ndarray, listing: Listing, lesson: Lesson) -> Checked:
-    listed = listing.listed
-    sample = _Sample.of(verdicts, ids, listed, lesson)
+def _skipped(names: np.ndarray, unreviewed: np.ndarray, answered: list[int], seed: int) -> int:
+    """How many rows the draw took before the last one that was answered. They may have been deleted from the sheet."""
+    rows = np.r_[np.array(answered, int), np.flatnonzero(unreviewed)]
+    places = np.flatnonzero(random_order(names[rows], seed) < len(answered))
+    return int(places.max(initial=-1)) + 1 - len(answered)
+
+
+def check(verdicts: Verdicts, data: Dataset, listing: Listing, lesson: Lesson, seed: int) -> Checked:
+    ids, listed = data.ids, listing.listed
+    sample = _Sample.of(verdicts, data.identities, listed, lesson, seed)
     confirmed = sample.confirmed(listed, _FEWEST_RANDOM) if listed.any() else None
     lines = []
     for mask in listing.masks:
@@ -80,7 +102,7 @@ def check(verdicts: Verdicts, ids: np.ndarray, listing: Listing, lesson: Lesson)
     )
     notes = [*verdicts.notes, *_exhausted(verdicts)]
     if confirmed is None and np.isnan(sample.labels[listed]).any():
-        notes.append(_unchecked(verdicts, details.at_random.reviewed))
+        notes.append(_ONLY_TICKS if sample.only_ticks else _unchecked(verdicts, details.at_random.reviewed))
     return Checked(details, sample.labels, confirmed, notes)
 
 
@@ -90,7 +112,6 @@ def with_labels(summary: Summary, confirmed: Interval) -> Summary:
     precision, targets = _share(confirmed, summary.rule.size), summary.targets
     met = targets.recall is None and precision.estimate >= targets.precision
     changes = {
-        "format": _LABELS_FORMAT,
         "verdict": "targets_met" if met else "best_effort",
         "positives": Positives(estimate=None, low=None, high=None, by_overlap=None),
         "rule": summary.rule.model_copy(update={"basis": "labels", "precision": precision, "recall": None}),

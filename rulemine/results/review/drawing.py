@@ -5,13 +5,12 @@ import pandas as pd
 
 from rulemine.errors import RulemineError
 from rulemine.notes import Note
-from rulemine.results.record import Record
+from rulemine.results.record import KEY, Record
 from rulemine.results.review import queue
-from rulemine.results.review.keys import Draw, Key, id_mark, list_mark, random_order
+from rulemine.results.review.keys import OWN_COLUMNS, Draw, Key, id_mark, list_mark, random_order, sheet_name
 from rulemine.results.review.verdicts import AT_RANDOM
 
-_OWN_COLUMNS = ("id", "positive", "note", "reason", "rank", "drawn", "key")
-_NOT_VALUES = ("score", "in_rule", "terms", "confidence", "stability", "label")
+_NOT_VALUES = ("score", "in_rule", "terms", "confidence", "stability", "label", KEY)
 
 
 def draw_worksheet(record: Record, size: int, at_random: bool) -> tuple[pd.DataFrame, list[Note]]:
@@ -26,13 +25,13 @@ def draw_worksheet(record: Record, size: int, at_random: bool) -> tuple[pd.DataF
         raise RulemineError(f"Every object{' on the list' if at_random else ''} has been reviewed.")
     draw = None
     if at_random:
-        draw = Draw(list_mark(ranking["id"][ranking["in_rule"] == 1]), review.guiding if review else 0)
+        draw = Draw(list_mark(record.identities[ranking["in_rule"] == 1]), review.guiding if review else 0)
         drawn = np.full(len(rows), AT_RANDOM)
     else:
         drawn = np.where(rows["id"].isin(unreviewed["id"].head(size)), "top", "varied")
     reasons = rows["reason"].fillna("") if queue.FILE in record.tables else ""
     sheet = pd.DataFrame({"id": rows["id"], "positive": "", "note": "", "reason": reasons})
-    keys = [str(Key(id_mark(name), draw)) for name in rows["id"]]
+    keys = [str(Key(id_mark(name), draw)) for name in rows[record.identities.name]]
     sheet = pd.concat([sheet, _values(record, rows)], axis=1).assign(rank=rows["rank"], drawn=drawn, key=keys)
     return sheet, _shortfalls(record, len(rows), size, at_random)
 
@@ -48,7 +47,7 @@ def _at_random(record: Record, unreviewed: pd.DataFrame) -> pd.DataFrame:
     if record.summary.rule is None:
         raise RulemineError("The run found no rule, so there is no list to draw from at random.")
     listed = unreviewed[unreviewed["in_rule"] == 1]
-    return listed.iloc[random_order(listed["id"].to_numpy(), record.spec.seed)]
+    return listed.iloc[random_order(listed[record.identities.name].to_numpy(), record.spec.seed)]
 
 
 def _values(record: Record, rows: pd.DataFrame) -> pd.DataFrame:
@@ -58,14 +57,12 @@ def _values(record: Record, rows: pd.DataFrame) -> pd.DataFrame:
     columns = {
         name.removeprefix("annotation:").removeprefix("column:"): rows[name]
         for name in rows.columns
-        if name not in (*_OWN_COLUMNS, *_NOT_VALUES)
+        if name not in (*OWN_COLUMNS, *_NOT_VALUES)
         and not name.startswith(("scorer:", "present:"))
         and not (name.startswith("column:") and len(raw.columns))
     }
     columns |= {name.removeprefix(queue.VALUE): raw[name] for name in raw.columns}
-    return pd.DataFrame(
-        {f"{name} (data)" if name.strip().lower() in _OWN_COLUMNS else name: cells for name, cells in columns.items()}
-    )
+    return pd.DataFrame({sheet_name(name): cells for name, cells in columns.items()})
 
 
 def _shortfalls(record: Record, drawn: int, size: int, at_random: bool) -> list[Note]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+OWN_COLUMNS = ("id", "positive", "note", "reason", "rank", "drawn", "key")  # of a worksheet
 _KEY = re.compile(r"k([0-9a-f]{10})(?:-([0-9a-f]{6})-(\d{1,9}))?")
 
 
@@ -24,6 +25,11 @@ class Key(NamedTuple):
 
     def __str__(self) -> str:
         return f"k{self.id_mark}" + (f"-{self.draw.list_mark}-{self.draw.guiding}" if self.draw else "")
+
+
+def sheet_name(column: str) -> str:
+    """What a worksheet calls a column of the data."""
+    return f"{column} (data)" if column.strip().lower() in OWN_COLUMNS else column
 
 
 def parse_key(text: str) -> Key | None:

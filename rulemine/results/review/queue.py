@@ -1,19 +1,15 @@
 """queue.csv: the objects that a worksheet may take next, with their raw values, so that it needs no data file."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
-from rulemine.data.dataset import Table
-from rulemine.data.view import TableView, checkable_columns
+from rulemine.data.view import checkable_columns
 from rulemine.ensemble.feedback import learn
 from rulemine.ensemble.spreading import spread_order
 from rulemine.kinds.contract import Listing, Portrait
 from rulemine.results.job import Job
 from rulemine.results.review.keys import random_order
 from rulemine.results.review.learning import Lesson
-from rulemine.rules.sources import column_values
 
 FILE = "queue.csv"
 VALUE = "value:"  # in front of the name of each raw column
@@ -25,10 +21,10 @@ def queued(job: Job, lesson: Lesson, listing: Listing, portrait: Portrait, revie
     """Indexed by the objects' positions. `turn` orders the guided draws, and is empty for the others."""
     guided = _guided(job, lesson, _candidates(listing.order[~reviewed[listing.order]], portrait, job))
     unchecked = np.flatnonzero(listing.listed & ~reviewed)
-    at_random = unchecked[random_order(job.dataset.ids[unchecked], job.spec.seed)[:LENGTH]]
+    at_random = unchecked[random_order(job.dataset.identities[unchecked], job.spec.seed)[:LENGTH]]
     rows = np.r_[guided, np.setdiff1d(at_random, guided)]
     turn = np.where(np.arange(len(rows)) < len(guided), np.arange(len(rows)) + 1, np.nan)
-    values = portrait.values(rows) if portrait.values else _table_values(job, rows)
+    values = job.dataset.body.take(rows).cells() | {name: text[rows] for name, text in job.dataset.annotations.items()}
     columns = {"id": job.dataset.ids[rows], "turn": turn} | {VALUE + name: cells for name, cells in values.items()}
     return pd.DataFrame(columns, index=rows)
 
@@ -48,10 +44,3 @@ def _guided(job: Job, lesson: Lesson, candidates: np.ndarray) -> np.ndarray:
     model = lesson.feedback or learn(table, lesson.before, nobody, nobody)
     rows, before = table.take(candidates), lesson.before[candidates]
     return candidates[spread_order(model.place(rows, before), model.log_odds(rows, before), LENGTH)]
-
-
-def _table_values(job: Job, rows: np.ndarray) -> Mapping[str, np.ndarray]:
-    if not isinstance(job.dataset.body, Table):
-        return {}
-    table = TableView.of(job.dataset.body.take(rows))
-    return {column.name: column_values(column.name, table) for column in table.columns}

@@ -6,15 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
+from rulemine.data.dataset import Dataset
 from rulemine.errors import RulemineError, listing
 from rulemine.io.names import fold
 from rulemine.notes import Note
 from rulemine.results.labels import Labels, read_labels
 from rulemine.results.review.keys import Draw, parse_key
 from rulemine.results.review.matching import Finder
-from rulemine.spec.files import locate
+from rulemine.spec.model import Spec
+from rulemine.spec.paths import locate, public_names
 
 AT_RANDOM = "random"  # in a worksheet's column `drawn`
+_NEEDS_CONTENT = (
+    "The data has no ids of its own, and a row's number changes with the export. So a verdict needs the worksheet's "
+    "column 'key' or the row's values; or set data.id."
+)
 _NAMED = 20  # ids in a warning
 
 
@@ -35,6 +41,7 @@ class Verdicts:
     all: Sequence[Verdict]
     notes: Sequence[Note]
     inputs: dict[str, str]
+    unanswered: dict[str, int]  # rows of each file
 
     @property
     def guiding(self) -> int:
@@ -52,41 +59,42 @@ class Verdicts:
         return np.sort(np.array([v.position for v in self.all if v.positive == positive and v not in held_out], int))
 
 
-def read_verdicts(files: Sequence[str], folder: Path, ids: np.ndarray) -> Verdicts:
-    finder, notes, inputs = Finder(ids.tolist()), [], {}
+def read_verdicts(spec: Spec, folder: Path, data: Dataset) -> Verdicts | None:
+    if not spec.review or not spec.review.files:
+        return None
+    finder, names, ids = Finder(data), public_names(spec, folder), data.ids
+    notes, inputs, unanswered = [], {}, {}
     given: dict[int, list[Verdict]] = {}
-    for file in dict.fromkeys(files):
-        labels = read_labels(locate(folder, file), "A file of verdicts")
-        inputs[file] = labels.grid.sha256
+    for written in dict.fromkeys(spec.review.files):
+        labels, file = read_labels(locate(folder, written), "A file of verdicts"), names[written]
+        inputs[written], unanswered[file] = labels.grid.sha256, labels.unanswered
         found = list(_matched(labels, file, finder))
         unknown = [name for name, verdict in zip(labels.ids, found, strict=True) if verdict is None]
         if not found:
             notes.append(Note("review_empty", f"{file} holds no verdict yet: its column 'positive' is empty."))
         elif unknown:
-            text = f"{file} has ids that fit no object of the data, or several: {listing(unknown, _NAMED)}."
+            text = f"{file} has rows that fit no object of the data, or several: {listing(unknown, _NAMED)}."
             notes.append(Note("review_ids", f"{text} Their verdicts were left out."))
         for verdict in filter(None, found):
             given.setdefault(verdict.position, []).append(verdict)
     if not given and (strange := [note.text for note in notes if note.code == "review_ids"]):
-        raise RulemineError(f"No verdict can be used. {strange[0]} The data's ids are like {listing(ids[:3])}.")
+        advice = f"The data's ids are like {listing(ids[:3])}." if data.keys is None else _NEEDS_CONTENT
+        raise RulemineError(f"No verdict can be used. {strange[0]} {advice}")
     conflicts = {position: own for position, own in given.items() if len({v.positive for v in own}) > 1}
     if conflicts:
         notes.append(_conflict_note(conflicts, ids))
     # An object that was also picked for its score is no random one.
     agreed = [min(own, key=lambda v: v.at_random) for position, own in given.items() if position not in conflicts]
-    return Verdicts(list(inputs), agreed, notes, inputs)
+    return Verdicts(list(unanswered), agreed, notes, inputs, unanswered)
 
 
 def _matched(labels: Labels, file: str, finder: Finder) -> Iterator[Verdict | None]:
-    rows = zip(labels.ids, labels.positive.tolist(), labels.text("drawn"), labels.text("key"), strict=True)
-    for name, positive, drawn, key_text in rows:
-        key = parse_key(key_text)
-        position, draw = finder.find(name, key), key.draw if key else None
-        yield (
-            None
-            if position is None
-            else Verdict(position, positive, file, bool(draw) or fold(drawn) == AT_RANDOM, draw)
-        )
+    keys = [parse_key(text) for text in labels.text("key")]
+    rows = zip(finder.find_all(labels, keys), labels.positive.tolist(), labels.text("drawn"), keys, strict=True)
+    for position, positive, drawn, key in rows:
+        draw = key.draw if key else None
+        at_random = bool(draw) or fold(drawn) == AT_RANDOM
+        yield None if position is None else Verdict(position, positive, file, at_random, draw)
 
 
 def _conflict_note(conflicts: dict[int, list[Verdict]], ids: np.ndarray) -> Note:

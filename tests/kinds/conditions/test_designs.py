@@ -1,6 +1,5 @@
 """`[design]` from the sheet to the list, and the designs that are refused."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -35,7 +34,6 @@ def test_the_tested_term_is_found_and_the_nuisance_is_not(design, tmp_path):
     (tmp_path / "rule.json").write_text(result.rule.to_json())
     applied = rulemine.Rule.load(tmp_path).apply(data.frame[::-1]).set_index("id")
     assert applied.loc[ranking["id"], "in_rule"].tolist() == ranking["in_rule"].tolist()
-    assert json.loads(result.rule.to_json())["format"] == 2  # the first release would ignore the model
 
 
 def test_without_adjusting_the_nuisance_is_listed():

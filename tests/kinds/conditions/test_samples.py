@@ -15,6 +15,11 @@ def table(header, row, separator="\t"):
     return "\n".join([header.format(separator.join(SAMPLES)), *rows, ""])
 
 
+@pytest.fixture
+def read(read):
+    return lambda *arguments, values="counts", **keys: read(*arguments, values=values, **keys)
+
+
 GENES = table("gene\t{}", "g{i}\t{}")
 TOOLS = {
     "R": table("{}", '"g{i}" {}', " "),
@@ -154,7 +159,7 @@ def test_an_empty_or_overlapping_match(read, conditions, message):
 
 def test_the_scale_is_checked(read):
     logs = table("gene\t{}", "g{i}\t0.5\t1.5\t2.5\t{i}.5").replace("0.5", "-0.5", 1)
-    assert 'values = "counts"' in read(GENES, conditions=GROUPS).warnings[0]
+    assert 'values = "counts"' in read(GENES, conditions=GROUPS, values="log").warnings[0]
     assert not read(GENES, conditions=GROUPS, values="counts").warnings
     assert 'values = "log"' in read(logs, conditions=GROUPS, values="intensity").warnings[0]
     with pytest.raises(RulemineError, match=r"line 2.*cannot be negative"):

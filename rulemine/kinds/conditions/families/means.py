@@ -96,7 +96,6 @@ class ModeratedSam(Comparison):
     """
 
     name = "moderated_sam"
-    stored_format = 2
     options: ClassVar[Mapping[str, Option]] = {"direction": DIRECTION, "excess": Option(False)}
     manner = "most"
     measure = ", by size and evidence together"

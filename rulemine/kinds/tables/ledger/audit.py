@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -88,16 +89,30 @@ class Audit:
         amount = self.book.amount[row]
         if not amount > 0:
             return "Not tested: the amount is missing." if np.isnan(amount) else "Not tested: a credit or a zero."
-        order = np.argsort(-self.earned[:, row], kind="stable")[:_MOST_MENTIONED]
-        least = min(_WORTH_A_MENTION, self.earned[order[0], row])
-        clauses = [
-            reading.sentence(self.taken[index, row])
-            for index in order
-            if (reading := self.readings[index]) and self.earned[index, row] >= least > 0
-        ]
+        clauses = [reading.sentence(place) for reading, place, _ in self._mentioned(row)]
         if clauses and self.book.credits[row]:
             clauses.append("a credit of the same amount exists")
         return f"Amount {money(amount)}: {'; '.join(clauses) or 'fails no test'}."
+
+    def cited(self, row: int) -> list[int]:
+        """The other rows that a row's reason names."""
+        found = [self.tested[index][r.cites(place)] for r, place, index in self._mentioned(row) if r.cites]
+        return [int(other) for others in found for other in others]
+
+    def _mentioned(self, row: int) -> list[tuple[Reading, int, int]]:
+        """The readings that are worth a mention, each with the row's place in it and the test's position."""
+        order = np.argsort(-self.earned[:, row], kind="stable")[:_MOST_MENTIONED]
+        least = min(_WORTH_A_MENTION, self.earned[order[0], row])
+        return [
+            (reading, self.taken[index, row], index)
+            for index in order
+            if (reading := self.readings[index]) and self.earned[index, row] >= least > 0
+        ]
+
+    @cached_property
+    def tested(self) -> list[np.ndarray]:
+        """For each test, the rows that could take it."""
+        return [np.flatnonzero(places >= 0) for places in self.taken]
 
 
 def _weights(tests: Sequence[AuditTest], rarity: np.ndarray) -> np.ndarray:

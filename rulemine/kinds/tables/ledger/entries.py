@@ -33,6 +33,9 @@ class Entries:
         codes = [np.where(text.codes < 0, np.nan, text.codes) for text in (self.entity, self.document, self.peers)]
         return [values for values in (self.amount, self.quantity, self.day, *codes) if not np.isnan(values).all()]
 
+    def cells(self) -> dict[str, np.ndarray]:
+        return dict(zip(self.roles.numbers, (self.amount, self.quantity), strict=False))
+
     def take(self, rows: np.ndarray) -> Self:
         numbers = self.amount[rows], self.quantity[rows], self.day[rows]
         return type(self)(self.roles, *numbers, self.entity.take(rows), self.document.take(rows), self.peers.take(rows))

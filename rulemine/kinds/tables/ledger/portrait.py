@@ -11,13 +11,9 @@ from rulemine.kinds.tables.ledger.checks.reading import date
 from rulemine.kinds.tables.ledger.entries import Entries
 from rulemine.kinds.tables.ledger.picture import EntityShare, LedgerPicture, Share, TestShare
 from rulemine.kinds.tables.ledger.recipe import Audited, LedgerRecipe
-from rulemine.notes import Note
 
 _SHOWN_ENTITIES = 15  # that fit beside a figure; entities.csv has all
 _EXPLAINED_ENTITIES = 100  # get a reason even without a row on the list
-_EMBEDS_HISTORY = Note(
-    "embeds_rows", "rule.json holds the ledger's rows, to compare later ones with. Share it as you would the ledger."
-)
 
 
 def portrait(data: Dataset[Entries], recipe: LedgerRecipe, audited: Audited, listing: Listing) -> Portrait:
@@ -47,7 +43,6 @@ def portrait(data: Dataset[Entries], recipe: LedgerRecipe, audited: Audited, lis
         entities=[EntityShare.of(**row) for row in _records(on_list.head(_SHOWN_ENTITIES))],
         months=[Share.of(**row) for row in _records(months.assign(name=months.index))],
     )
-    raw = dict(zip(roles.numbers, (entries.amount, entries.quantity), strict=False)) | data.annotations
     names = {"name": "entity", "listed_rows": "rows_on_list", "listed_money": "money_on_list"}
     return Portrait(
         picture,
@@ -55,9 +50,8 @@ def portrait(data: Dataset[Entries], recipe: LedgerRecipe, audited: Audited, lis
         appended={"main_test": main, "month": month},
         tables={} if roles.entity is None else {"entities.csv": entities.rename(columns=names)},
         reasons=audited.reasons,
-        values=lambda positions: {name: column[positions] for name, column in raw.items()},
         entities=None if roles.entity is None else np.r_[entries.entity.levels, [""]][entries.entity.codes],
-        notes=[_EMBEDS_HISTORY],
+        cited=audited.cited,
     )
 
 

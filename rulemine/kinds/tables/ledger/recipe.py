@@ -12,7 +12,7 @@ from pydantic import PlainSerializer
 from rulemine.data.again import load_again
 from rulemine.data.dataset import Column, Dataset
 from rulemine.data.spelling import respell_missing
-from rulemine.data.stored import StoredData, data_format
+from rulemine.data.stored import StoredData
 from rulemine.errors import RulemineError, listing
 from rulemine.io.grid import Grid
 from rulemine.io.stored import Content
@@ -25,6 +25,7 @@ from rulemine.kinds.tables.ledger.entries import Entries, read_entries
 from rulemine.kinds.tables.ledger.history import History, Joined, StoredHistory
 from rulemine.kinds.tables.ledger.view import MONEY, LedgerView
 from rulemine.notes import Note
+from rulemine.rules.predicate import Predicate
 from rulemine.spec.data import DataSpec
 from rulemine.spec.ledger import LedgerSpec
 
@@ -52,6 +53,10 @@ class Audited:
     def reasons(self, positions: np.ndarray) -> Sequence[str]:
         return [self.audit.reason(row) for row in self.rows[positions]]
 
+    def cited(self, positions: np.ndarray) -> Sequence[np.ndarray]:
+        """For each of these rows, the ids of the others that its reason names."""
+        return [self.audit.book.ids[self.audit.cited(row)] for row in self.rows[positions]]
+
 
 @dataclass(frozen=True)
 class LedgerRecipe:
@@ -68,10 +73,6 @@ class LedgerRecipe:
     def from_stored(cls, content: Content) -> Self:
         stored = StoredLedger.model_validate(content)
         return cls(stored.data, History.from_stored(stored.history, stored.ledger), stored.negated)
-
-    @property
-    def format(self) -> int:
-        return max(2, data_format(self.spec))
 
     @property
     def roles(self) -> LedgerSpec:
@@ -108,9 +109,10 @@ class LedgerRecipe:
         entries = read_entries(spec.model_copy(update={"missing": respell_missing(spec, text)}), roles, grid, numbers)
         joined = self.history.join(rows.ids, entries, by_id=spec.id in text and spec.duplicates != "keep")
         audited = self._audited(joined)
-        return Batch(rows.ids, rows.dropped, audited.view, [*rows.warnings, *_compared(joined)], audited.reasons)
+        warnings = [*rows.warnings, *_compared(joined)]
+        return Batch(rows.ids, rows.dropped, audited.view, warnings, rows.grid, audited.reasons)
 
-    def narrowed(self, names: Collection[str]) -> Self:
+    def narrowed(self, tests: Sequence[Predicate]) -> Self:
         """Every test needs the history."""
         return self
 

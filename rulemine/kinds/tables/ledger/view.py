@@ -34,7 +34,6 @@ class AuditPoints(Family):
     name = "audit"
     kinds = ("table",)
     options: ClassVar[Mapping[str, Option]] = {"test": Option("", ("", *(test.name for test in TESTS), MONEY))}
-    stored_format = 2
     checkable = True
 
     def for_data(self, view: View) -> list[State]:

@@ -131,7 +131,7 @@ def test_later_rows_are_compared_with_the_stored_history(folder):
 
 def test_the_stored_rule_has_a_new_format_and_no_sql(result, folder, tmp_path):
     content = json.loads((folder / "rule.json").read_text())
-    assert (content["format"], result.rule.sql) == (2, None)
+    assert (content["format"], result.rule.sql) == (3, None)
     content["history"]["entity"]["levels"].pop()
     (tmp_path / "rule.json").write_text(json.dumps(content))
     with pytest.raises(rulemine.RulemineError, match="edited or damaged"):

@@ -48,7 +48,7 @@ def duplicates(book: Book) -> Reading:
             text += f" ({document} {book.document[row]} and {book.document[other]})"
         return text
 
-    return Reading(np.where(failed, level, 0), surprise, sentence, surprise)
+    return Reading(np.where(failed, level, 0), surprise, sentence, surprise, cites=lambda row: partner[[row]])
 
 
 def _partners(book: Book, group: np.ndarray) -> np.ndarray:

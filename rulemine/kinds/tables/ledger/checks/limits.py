@@ -53,10 +53,16 @@ def split(book: Book) -> Reading:
         surprise[better], best[better], parts[better] = found[better], index, count[better]
     surprise = np.maximum(surprise - np.log10(len(ways)), 0)  # each way was one more try
 
+    def members(row: int) -> np.ndarray:
+        rows = ways[best[row]].windows.rows(row)
+        return rows[ways[best[row]].part[rows]]
+
+    def cites(row: int) -> np.ndarray:
+        rows = members(row)
+        return rows[rows != row][:_MOST_CITED]
+
     def sentence(row: int) -> str:
-        way = ways[best[row]]
-        rows = way.windows.rows(row)
-        rows = rows[way.part[rows]]
+        way, rows = ways[best[row]], members(row)
         first, last = book.day[rows[[0, -1]]]
         when = f"on {date(first)}" if first == last else f"from {date(first)} to {date(last)}"
         others = rows[rows != row]
@@ -66,7 +72,7 @@ def split(book: Book) -> Reading:
             f"{money(way.limit)} and together {money(book.amount[rows].sum())} (with {book.headings.id} {cited})"
         )
 
-    return Reading(np.where(surprise > 0, parts, np.nan), surprise, sentence, surprise)
+    return Reading(np.where(surprise > 0, parts, np.nan), surprise, sentence, surprise, cites=cites)
 
 
 def _surprise(book: Book, way: _Split) -> tuple[np.ndarray, np.ndarray]:

@@ -17,6 +17,7 @@ class Reading:
     sentence: Callable[[int], str]  # the evidence against a row that fails
     surprise: np.ndarray | None = None  # a careful one, from a test that has a model of what chance gives
     stake: np.ndarray | None = None  # the money in question, where that is not the amount
+    cites: Callable[[int], np.ndarray] | None = None  # the other rows that a row's sentence names
 
 
 def surprise_of(chance: np.ndarray) -> np.ndarray:
