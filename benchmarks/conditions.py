@@ -10,8 +10,8 @@ from sklearn.metrics import average_precision_score
 from benchmarks.common import NO_STABILITY, judge, options, peers, read_truth, run_all, show
 from rulemine import Result
 from rulemine.execution import executor
-from rulemine.pipeline import read_job, run
-from rulemine.pool.scorer import score_all
+from rulemine.pipeline import mine_job, read_job
+from rulemine.scorers.scorer import score_all
 
 
 def measure(folder: Path) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def measure(folder: Path) -> dict[str, Any]:
         }
     )
     with executor(1) as workers:
-        result = Result(run(job, workers))
+        result = Result(mine_job(job, workers))
     truth, rule = read_truth(folder, result), result.summary["rule"]
     row = {"set": folder.name, "verdict": result.verdict, "positives": truth.sum()}
     if not truth.any():

@@ -18,7 +18,7 @@ def peak_gigabytes() -> float:
 def stages(spec: str) -> None:
     """Run a spec and save its result. Print each stage's seconds, and the peak memory by its end."""
     from rulemine.execution import executor
-    from rulemine.pipeline import read_job, run
+    from rulemine.pipeline import mine_job, read_job
 
     measured: dict[str, list[float]] = {}
 
@@ -29,7 +29,7 @@ def stages(spec: str) -> None:
 
     with executor() as workers, tempfile.TemporaryDirectory() as folder:
         job = timed("read", read_job, spec)
-        record = timed("run", run, job, workers)
+        record = timed("run", mine_job, job, workers)
         timed("save", record.save, Path(folder))
     print(json.dumps(measured))
 

@@ -3,7 +3,6 @@
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from time import process_time
 from typing import Any
 
 import numpy as np
@@ -14,31 +13,28 @@ from benchmarks.common import judge, options, run_all, show
 from benchmarks.simulate import planted_table
 from rulemine import Result
 from rulemine.execution import executor
-from rulemine.pipeline import read_job
-from rulemine.results.assemble import assemble
-from rulemine.results.review.learning import learn_from_verdicts
-from rulemine.results.review.verdicts import read_verdicts
+from rulemine.pipeline import mine_job, read_job
+from rulemine.review.verdicts import read_verdicts
+from rulemine.spec.model import ReviewSpec
 
 ROUNDS, SIZE, RANDOM = 5, 20, 60
-REVIEWERS = 10  # for each simulated table and way of judging
+REVIEWERS = 4  # for each simulated table and way of judging
 
 
 class Loop:
-    """A run and its rounds. The label-free part is the same in every round, so it is computed once."""
+    """A run and its rounds."""
 
     def __init__(self, spec: dict[str, Any], frame: pd.DataFrame | None, folder: Path) -> None:
-        start, job = process_time(), read_job(spec, frame)
-        self.job = replace(job, pool=[scorer.fitted(job.setup.view, job.spec.seed) for scorer in job.pool])
-        with executor(1) as workers:
-            self.outcome = job.setup.engine.run(job.setup.view, self.job.pool, job.spec, workers)
-        self.folder, self.shared_seconds = folder, process_time() - start
+        self.job, self.folder = read_job(spec, frame), folder
 
     def result(self, sheets: list[pd.DataFrame]) -> Result:
-        files = [f"round{place}.csv" for place in range(len(sheets))]
+        files = [str(self.folder / f"round{place}.csv") for place in range(len(sheets))]
         for file, sheet in zip(files, sheets, strict=True):
-            sheet.to_csv(self.folder / file, index=False)
-        job = replace(self.job, verdicts=read_verdicts(files, self.folder, self.job.dataset.ids) if files else None)
-        return Result(assemble(job, learn_from_verdicts(job, self.outcome)))
+            sheet.to_csv(file, index=False)
+        spec = self.job.spec.model_copy(update={"review": ReviewSpec(files=files)})
+        job = replace(self.job, verdicts=read_verdicts(spec, self.folder, self.job.dataset))
+        with executor(1) as workers:
+            return Result(mine_job(job, workers))
 
 
 def filled(sheet: pd.DataFrame, truth: pd.Series) -> pd.DataFrame:
@@ -49,11 +45,9 @@ def measure_rounds(data: Path) -> dict[str, Any]:
     truth = pd.read_csv(data / "truth.csv", dtype={"id": str}, index_col="id")["positive"]
     with tempfile.TemporaryDirectory() as folder:
         loop = Loop({"data": {"kind": "table", "path": data / "data.csv.gz", "id": "id"}}, None, Path(folder))
-        sheets, results, seconds = [], [], []
+        sheets, results = [], []
         for _ in range(ROUNDS + 1):
-            start = process_time()
             results.append(loop.result(sheets))
-            seconds.append(loop.shared_seconds + process_time() - start)
             sheets.append(filled(results[-1].worksheet(size=SIZE), truth))
     first, last = results[0], results[-1]
     scored = last.score(data / "data.csv.gz").set_index("id").loc[last.ranking["id"], "score"]
@@ -61,7 +55,7 @@ def measure_rounds(data: Path) -> dict[str, Any]:
     row = {"set": data.name, "rulemine": sum(sheet["positive"].sum() for sheet in sheets[:ROUNDS])}
     row |= {"no feedback": truth.loc[first.ranking["id"][: ROUNDS * SIZE]].sum()}
     row |= {"F1 before": before["F1"], "F1 after": after["F1"], "precision after": after["precision"]}
-    return row | {"Spearman": spearmanr(scored, last.ranking["score"]).statistic, "time": seconds[-1] / seconds[0]}
+    return row | {"Spearman": spearmanr(scored, last.ranking["score"]).statistic}
 
 
 def measure_coverage(seed: int) -> dict[str, Any]:

@@ -9,15 +9,15 @@ from rulemine.version import __version__
 if TYPE_CHECKING:
     from rulemine.api import Result, mine
     from rulemine.kinds.registry import register
-    from rulemine.pool.family import Family, Option
     from rulemine.results.rule import Rule
+    from rulemine.scorers.family import Family, Option
 
 __all__ = ["Family", "Option", "Result", "Rule", "RulemineError", "__version__", "mine", "register"]
 
 # Imported on first use, so that `rulemine --help` does not wait for NumPy.
 _HOMES = {
-    "Family": "pool.family",
-    "Option": "pool.family",
+    "Family": "scorers.family",
+    "Option": "scorers.family",
     "Result": "api",
     "Rule": "results.rule",
     "mine": "api",

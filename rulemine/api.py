@@ -10,15 +10,15 @@ import pandas as pd
 
 from rulemine.errors import warn
 from rulemine.execution import executor
-from rulemine.pipeline import read_job, run
+from rulemine.pipeline import mine_job, read_job
 from rulemine.report.notebook import notebook_html
 from rulemine.results.compare import Comparison, compare
 from rulemine.results.folder import Destination
 from rulemine.results.record import Record
-from rulemine.results.review.drawing import draw_worksheet
 from rulemine.results.rule import Rule
 from rulemine.results.scoring import score_rows
 from rulemine.results.sheets import write_worksheet
+from rulemine.results.worksheet import draw_worksheet
 from rulemine.spec.files import SpecSource
 
 
@@ -147,4 +147,4 @@ def mine(
         >>> print(result.verdict, result.rule)
     """
     with executor(jobs, scheduler) as workers:
-        return Result(run(read_job(spec, data), workers))
+        return Result(mine_job(read_job(spec, data), workers))

@@ -172,8 +172,8 @@ def evaluate(
 ) -> None:
     """Judge a finished run against labels known afterwards."""
     from rulemine.commands.evaluate import evaluate
-    from rulemine.results.labels import load_truth
     from rulemine.results.record import Record
+    from rulemine.review.labels import load_truth
 
     _show(evaluate(Record.load(folder), load_truth(truth)))
 

@@ -39,6 +39,11 @@ class Executor:
             yield result
 
 
+def serial_executor() -> Executor:
+    """One that runs each task in the caller's own thread."""
+    return Executor(lambda task, shared, count: (task(shared, index) for index in range(count)))
+
+
 def default_jobs() -> int:
     """One for each core that this process may use, and no more than a container's quota keeps busy."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

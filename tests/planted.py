@@ -76,7 +76,7 @@ def claims() -> Case:
         "levels": {"size": ["S", "M", "L"]},
         "derived": {"power": {"product": ["torque", "speed"]}},
     }
-    scorers = [{"family": "knn"}, {"family": "mahalanobis"}, {"family": "tail"}, {"family": "isolation_forest"}]
+    scorers = [{"family": name} for name in ("knn", "mahalanobis", "tail", "isolation_forest", "enriched_rules")]
     return Case(frame, {"data": data, "scorers": scorers, "null": {"samples": 20}})
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rulemine.kinds.by_name import kind_named
-from rulemine.kinds.conditions.measurements import Measurements
+from rulemine.kinds.experiments.measurements import Measurements
+from rulemine.kinds.registry import kind_named
 from rulemine.spec.files import load_spec
 
 

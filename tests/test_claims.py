@@ -53,7 +53,7 @@ def test_broad_differences_are_real_unless_the_spec_takes_them_for_a_batch():
     assert (result.verdict, result.summary["plan"], result.ranking["in_rule"].sum()) == ("no_signal", None, 0)
     assert any("batch" in warning for warning in result.summary["warnings"])
     assert "the variation that affects them all" in summary_text(result._record)
-    assert data.mine(null={"widen": False}).ranking["in_rule"].sum() > data.mine().ranking["in_rule"].sum() > 100
+    assert data.mine(null={"widen": False}).ranking["in_rule"].sum() == data.mine().ranking["in_rule"].sum() > 100
 
 
 def test_a_change_below_the_least_one_is_not_listed_and_the_run_says_so():

@@ -15,7 +15,7 @@ from benchmarks import designs, simulate
 from benchmarks.simulate_ledgers import clean_ledger, with_schemes
 from rulemine import Result, RulemineError
 from rulemine.execution import executor
-from rulemine.pipeline import read_job, run
+from rulemine.pipeline import mine_job, read_job
 from tests import ledgers, planted
 from tests.planted import CASES, KINDS, contents, result_of
 
@@ -59,7 +59,7 @@ def mine_and(action, cluster):
             pending.pop()()
 
     with executor(scheduler=cluster.scheduler_address, progress=progress) as workers:
-        result = Result(run(read_job(case.spec, case.frame), workers))
+        result = Result(mine_job(read_job(case.spec, case.frame), workers))
     assert not pending
     return result
 

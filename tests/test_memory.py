@@ -12,7 +12,7 @@ from rulemine import RulemineError, memory
 from rulemine.container import Container
 from rulemine.execution import executor
 from rulemine.limits import MAX_COLUMNS, MAX_ROWS
-from rulemine.pipeline import read_job, run
+from rulemine.pipeline import mine_job, read_job
 from tests import planted
 
 # Runs each spec with 1 GB of address space to spare and 30 s of processor time in all.
@@ -93,11 +93,11 @@ def test_the_estimate_is_within_a_factor_of_three_of_the_peak(shape):
         {"data": made.data, "scorers": scorers, "null": {"samples": 5}, "rule": {"resamples": 0}}, made.frame
     )
     with executor(1) as workers:
-        run(job, workers)  # so that compiling is not measured
+        mine_job(job, workers)  # so that compiling is not measured
         tracemalloc.start()
         try:
-            run(job, workers)
+            mine_job(job, workers)
             peak = tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
-    assert 1 / 3 < (memory.memory_needed(job.spec, job.setup, job.pool, 1) - memory._CODE) / peak < 3
+    assert 1 / 3 < (memory.memory_needed(job, 1) - memory._CODE) / peak < 3

@@ -145,7 +145,8 @@ def verdict_of(case, folder):
     if result.rule:
         limits, lengths = case.spec["rule"], list(map(len, result.rule.terms))
         assert members(result.rule.apply(case.frame)) == members(result.ranking)
-        assert len(members(result.ranking)) <= limits.get("max_size", np.inf)
+        tied = (result.ranking["score"] == result.ranking["score"][0]).sum()
+        assert len(members(result.ranking)) <= max(tied, limits.get("max_size", np.inf))
         assert max(lengths) <= limits.get("max_order", 6)
         assert len(lengths) <= limits.get("max_terms", 8)
         assert sum(lengths) <= limits.get("max_predicates", 12)

@@ -14,6 +14,7 @@ from benchmarks.common import judge
 from benchmarks.panels import studies
 from benchmarks.simulate import tool_scores
 from benchmarks.tables import NOISE
+from rulemine.rules.predicate import plain_predicates
 
 QUICK = {"null": {"samples": 30}}
 
@@ -72,7 +73,7 @@ def mine_ascending(data, convert):
 def test_an_ascending_score_is_cut_from_below(convert, seed):
     data = tool_scores(seed, 0.1)
     result = mine_ascending(data, convert)
-    assert {predicate["op"] for term in result.summary["rule"]["terms"] for predicate in term} == {"<="}
+    assert {test.op for test in plain_predicates(result._record.terms)} == {"<="}
     assert true_figures(data, result)["F1"] > 0.85
 
 

@@ -17,8 +17,8 @@ from rulemine.pipeline import read_job
 def check_spec(spec: Path, jobs: int | None, started: float) -> str:
     job, jobs = read_job(spec), jobs or default_jobs()
     starting = perf_counter() - started
-    check_memory(job.spec, job.setup, job.pool, jobs)
-    dataset, null = job.dataset, job.setup.engine.null
+    check_memory(job, jobs)
+    dataset, null = job.dataset, job.null
     lines = [f"{spec} is valid: {len(dataset.ids):,} objects of kind {job.spec.data.kind}.", "", "Read"]
     lines += [f"  {label}: {text}" for label, text in dataset.understood.items()]
     for column in dataset.body.columns if isinstance(dataset.body, Table) else ():
@@ -33,8 +33,8 @@ def check_spec(spec: Path, jobs: int | None, started: float) -> str:
     for title, items in sections.items():
         if items:
             lines += ["", title, *(f"  {item}" for item in items)]
-    memory = psutil.Process().memory_info().rss + memory_needed(job.spec, job.setup, job.pool, jobs)
+    memory = psutil.Process().memory_info().rss + memory_needed(job, jobs)
     seconds = expected_seconds(job, jobs, starting)
     lines += ["", f"Expected time: about {seconds:.0f} s with --jobs {jobs}, without the reports"]
-    tell([*job.notes, *null.notes])
+    tell(job.notes)
     return "\n".join([*lines, f"Expected memory: about {memory / 1e9:.1f} GB"])

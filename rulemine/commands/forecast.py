@@ -1,10 +1,11 @@
 """How long a job will take on this machine, from a rehearsal: the real pipeline on fewer rows and null samples."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
+from math import prod
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -13,17 +14,18 @@ import numpy as np
 from numba.core.event import TimingListener, install_listener
 
 from rulemine.execution import Executor, Task, default_jobs, executor
+from rulemine.inference.classes import samples_and_rows
 from rulemine.io.spreadsheet import write_csv
-from rulemine.pipeline import run
-from rulemine.results.job import Job
-
-SURVEY = "Scoring null samples"  # the stage whose work is proportional to the surveyed rows
+from rulemine.nulls.survey import STAGE
+from rulemine.pipeline import mine_job
+from rulemine.results.outcome import Job
 
 _ROWS = (2_000, 10_000)  # rehearsed, for the largest pools and for ordinary ones
 _SCORES = 500_000  # rows times scorers in a rehearsal, which keeps it to a few seconds
 _TASKS = 3  # of each stage: one to warm up, and two to time
+_PASSES = 3  # of one stage. A null is refitted about so often in a run, but never settles on repeated samples
 _LOADING_SECONDS = 0.7  # for the kernels that were compiled earlier
-_GROWTH = 0.8  # the other stages grow as this power of the rows, because their null samples stop growing
+_GROWTH = 0.8  # the rest grows as this power of the rows, because a part of it is done on samples
 _THREAD_GAIN = 0.5  # of each further thread, relative to the first
 
 
@@ -35,6 +37,7 @@ class Rehearsal:
     compiling: TimingListener = field(default_factory=TimingListener)
     spent: float = 0.0
     stages: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # seconds in full, on one thread
+    passes: Counter[str] = field(default_factory=Counter)
     _each: float = 0.0
 
     def clock(self) -> float:
@@ -51,7 +54,8 @@ class Rehearsal:
         return islice(cycle(results), count)
 
     def progress(self, stage: str, done: int, count: int) -> None:
-        self.stages[stage] += self._each
+        self.passes[stage] += done == 1
+        self.stages[stage] += self._each * (self.passes[stage] <= _PASSES)
 
 
 def expected_seconds(job: Job, jobs: int, starting: float = 0.0) -> float:
@@ -61,21 +65,22 @@ def expected_seconds(job: Job, jobs: int, starting: float = 0.0) -> float:
     rehearsal = Rehearsal(None if supplied else _TASKS)
     with executor(1), install_listener("numba:compiler_lock", rehearsal.compiling):
         start = rehearsal.clock()
-        ranking = run(small, Executor(rehearsal.results, progress=rehearsal.progress)).ranking
+        ranking = mine_job(small, Executor(rehearsal.results, progress=rehearsal.progress)).ranking
         serial = rehearsal.clock() - start - rehearsal.spent
     start, written = perf_counter(), ranking.head(_ROWS[0])
     write_csv(written, Path(os.devnull))
     writing = (perf_counter() - start) * job.setup.view.size / len(written)
 
     growth = (job.setup.view.size / small.setup.view.size) ** _GROWTH
-    survey = (
-        rehearsal.stages.pop(SURVEY, 0)
-        * job.setup.engine.surveyed(job.setup.view.size)
-        / small.setup.engine.surveyed(small.setup.view.size)
-    )
+    survey = rehearsal.stages.pop(STAGE, 0) * _surveyed(job) / _surveyed(small)
+    drawn = prod(samples_and_rows(job.null, job.view.size)) / prod(samples_and_rows(small.null, small.view.size))
     threads = 1 + _THREAD_GAIN * (min(jobs, default_jobs()) - 1)
-    parallel = (survey + growth * sum(rehearsal.stages.values())) / threads
+    parallel = (survey + drawn * sum(rehearsal.stages.values())) / threads
     return starting + _LOADING_SECONDS + growth * serial + parallel + writing
+
+
+def _surveyed(job: Job) -> int:
+    return min(job.view.size, job.null.survey_rows or job.view.size)
 
 
 def _fewer_rows(job: Job, count: int) -> Job:

@@ -5,7 +5,7 @@ from pathlib import Path
 from rulemine.commands.report import render, report_formats
 from rulemine.execution import Progress, executor
 from rulemine.notes import tell
-from rulemine.pipeline import read_job, run
+from rulemine.pipeline import mine_job, read_job
 from rulemine.report.terminal import summary_text
 from rulemine.results.folder import ALWAYS_WRITTEN, SPEC_FILE, Destination, is_among
 from rulemine.spec.files import load_spec
@@ -33,7 +33,7 @@ def run_spec(
             from rulemine.report.render import check_templates
 
             check_templates(job.spec, job.folder)
-        result = run(job, workers)
+        result = mine_job(job, workers)
     if progress:
         progress("Writing the results", 0, 1)
     with destination.replacing() as staging:

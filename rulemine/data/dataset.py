@@ -26,6 +26,10 @@ class Column:
     padded: bool = False
     # Whether `levels` holds only those that a rule names, so that any other is no news.
     partial: bool = False
+    # Of a study: both ends are of interest; a gap means "not listed"; the first of a group of copies.
+    signed: bool = False
+    top_list: bool = False
+    copy_of: str = ""
 
     @property
     def nominal(self) -> bool:

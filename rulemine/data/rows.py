@@ -109,7 +109,8 @@ def canonical_order(content: Iterable[np.ndarray], tie_breaks: Sequence[np.ndarr
     hashes = np.zeros(len(tie_breaks[0]), dtype=np.uint64)
     for values in content:
         same_bits = np.where(np.isnan(values), np.nan, values + 0.0)  # one NaN and one zero
-        hashes = pd.util.hash_array(hashes ^ same_bits.view(np.uint64)) + np.uint64(1)
+        own = pd.util.hash_array(same_bits.view(np.uint64))
+        hashes += pd.util.hash_array(own ^ own.sum())  # a column is known by its values, and not by its name or place
     tied = np.flatnonzero(pd.Index(hashes).duplicated(keep=False))
     keys = list(zip(*(text[tied] for text in tie_breaks), strict=True))
     ranks = np.zeros(len(hashes), dtype=np.int64)

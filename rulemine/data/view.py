@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,7 @@ class View:
 
     values: np.ndarray
     names: tuple[str, ...]
+    gaps_rank_last: ClassVar[bool] = False  # whether an object that a scorer cannot score is no candidate
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -3,22 +3,27 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol, Self
+from typing import Protocol, Self
 
 import numpy as np
 import pandas as pd
 
 from rulemine.data.dataset import Dataset
 from rulemine.data.view import View
-from rulemine.engines.contract import Engine, Outcome
 from rulemine.errors import RulemineError
 from rulemine.io.grid import Grid
 from rulemine.io.stored import Content, Stored
 from rulemine.kinds.picture import Picture
 from rulemine.notes import Note
-from rulemine.pool.expand import Block
+from rulemine.nulls.base import Null
+from rulemine.rules.describe import Shape
+from rulemine.rules.plan import Rates
 from rulemine.rules.predicate import Predicate, Terms
 from rulemine.rules.sql import SqlTable
+from rulemine.scorers.expand import Block
+from rulemine.scorers.scorer import Scorer
+from rulemine.selection.combine import Ranking
+from rulemine.selection.weights import Selection
 from rulemine.spec.model import Spec
 
 Reasons = Callable[[np.ndarray], Sequence[str]]  # from the positions of some objects to a sentence for each
@@ -60,12 +65,13 @@ class Setup:
     spec: Spec  # with the defaults that depend on the kind or on the data filled in
     recipe: Recipe
     view: View
-    engine: Engine
+    null: Null
     default_pool: Sequence[Block]
+    shape: Shape = field(default_factory=Shape)  # of its rules
+    resample: Callable[[int], View] | None = None  # the samples drawn again, for each object's stability
+    learns_rows: bool = False  # whether verdicts also teach which rows are of interest, by their checkable columns
     steps: Sequence[str] = ()  # what the recipe does, a sentence each
     notes: Sequence[Note] = ()
-    # What verdicts teach: which "rows" are of interest, by their checkable columns, or only the scorers' "weights".
-    feedback: Literal["rows", "weights"] = "weights"
     inputs: Mapping[str, str] = field(default_factory=dict)  # further files read, to their SHA-256
 
 
@@ -77,6 +83,11 @@ class Listing:
     masks: np.ndarray  # [term, object]
     score: np.ndarray
     order: np.ndarray  # the objects, best first
+    values: Mapping[str, np.ndarray]  # of each source that the terms test
+    ranking: Ranking
+    pool: Sequence[Scorer]
+    selection: Selection
+    rates: Sequence[Rates | None]  # of each scorer that has weight, where there is a rule
 
     @property
     def listed(self) -> np.ndarray:
@@ -90,6 +101,7 @@ class Portrait:
     picture: Picture  # for the report
     measured: Mapping[str, np.ndarray] = field(default_factory=dict)  # columns of ranking.csv, before the scores
     appended: Mapping[str, np.ndarray] = field(default_factory=dict)  # and at its end
+    scorers: Mapping[str, np.ndarray] = field(default_factory=dict)  # columns of scorers.csv
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # further CSV files, by name
     reasons: Reasons | None = None  # the kind's own, in place of those that the rule gives
     entities: np.ndarray | None = None  # whom each object belongs to, where a worksheet should spread over them
@@ -106,9 +118,9 @@ class Kind(Protocol):
         """The data that the spec describes; `frame` stands in for `data.path`."""
 
     def set_up(self, spec: Spec, data: Dataset, folder: Path) -> Setup:
-        """Fit the recipe, and choose the null, the engine and the default pool."""
+        """Fit the recipe, and choose the null and the default pool."""
 
-    def portray(self, data: Dataset, setup: Setup, outcome: Outcome, listing: Listing) -> Portrait:
+    def portray(self, data: Dataset, setup: Setup, listing: Listing) -> Portrait:
         """It only describes: nothing here feeds back into the result."""
 
     def recipe(self, stored: Content) -> Recipe:

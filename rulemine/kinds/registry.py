@@ -3,18 +3,27 @@
 from importlib.metadata import entry_points
 
 from rulemine.errors import RulemineError, suggest
-from rulemine.kinds.conditions import families as conditions
+from rulemine.kinds.contract import Kind
+from rulemine.kinds.experiments import families as conditions
+from rulemine.kinds.experiments.kind import Conditions
+from rulemine.kinds.ledgers.kind import Ledgers
+from rulemine.kinds.ledgers.view import AuditPoints
+from rulemine.kinds.studies import families as studies
+from rulemine.kinds.studies.kind import Scores
 from rulemine.kinds.tables import families as table
-from rulemine.kinds.tables.ledger.view import AuditPoints
-from rulemine.pool import plain
-from rulemine.pool.family import Family, Option
+from rulemine.kinds.tables.kind import Tables
+from rulemine.scorers import plain
+from rulemine.scorers.family import Family, Option
+from rulemine.spec.section import KindName
 
 ENTRY_POINT_GROUP = "rulemine.families"
 
 _PLAIN = (plain.ColumnValue, plain.Statistic, plain.Random)
-_FAMILIES: list[type[Family]] = [*conditions.FAMILIES, *table.FAMILIES, AuditPoints, *_PLAIN]
+_FAMILIES: list[type[Family]] = [*conditions.FAMILIES, *table.FAMILIES, *studies.FAMILIES, AuditPoints, *_PLAIN]
 BUILT_IN = {family.name: family for family in _FAMILIES}
 _registered: dict[str, type[Family]] = {}
+
+_KINDS: dict[KindName, Kind] = {"conditions": Conditions(), "table": Tables(), "scores": Scores()}
 
 
 def register(family: type[Family]) -> type[Family]:
@@ -64,3 +73,8 @@ def family_named(name: str) -> type[Family]:
     if register(family).name != name:  # a saved rule could not find it again
         raise RulemineError(f"The entry point '{name}' must have its family's name, '{family.name}'.")
     return family
+
+
+def kind_named(name: KindName, *, ledger: bool) -> Kind:
+    """`ledger` is whether the spec or the stored rule has that section."""
+    return Ledgers() if ledger else _KINDS[name]

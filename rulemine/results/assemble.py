@@ -1,32 +1,29 @@
-"""From an engine's outcome to the record of the run."""
+"""From a run's outcome to its record."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from rulemine.data.view import checkable_columns
-from rulemine.engines.contract import Outcome
 from rulemine.errors import RulemineError
 from rulemine.kinds.contract import Listing, Portrait
 from rulemine.notes import Note
-from rulemine.pool.scorer import Scorer
+from rulemine.results import queue
 from rulemine.results import ranker as ranker_file
+from rulemine.results.checking import check, with_labels
 from rulemine.results.detail import detail
 from rulemine.results.drift import Shape
-from rulemine.results.job import Job
+from rulemine.results.idle import idle_keys
+from rulemine.results.outcome import Job, Outcome
 from rulemine.results.reasons import Grounds, reason_column, worth_a_reason
 from rulemine.results.record import KEY, Record
-from rulemine.results.review import queue
-from rulemine.results.review.checking import check, with_labels
-from rulemine.results.review.learning import Lesson
 from rulemine.results.rule import Rule, freeze
 from rulemine.results.sharing import HISTORY_FILE, Parted
 from rulemine.results.summarise import summarise
-from rulemine.results.tabulate import ranking_table, scorers_table
-from rulemine.rules.conclusion import Conclusion, Tradeoff
-from rulemine.rules.predicate import Predicate, Terms, term_masks
-from rulemine.rules.simplify import simplify
+from rulemine.results.tabulate import ranking_table, scorer_cuts, scorers_table
+from rulemine.rules.claims import Claims
+from rulemine.rules.plan import Rates
 from rulemine.stats.estimates import Interval
 from rulemine.stats.published import published
 
@@ -35,36 +32,40 @@ _OF_RANKING = Note(
     "The number of positives cannot be estimated: the rule only describes the top of the ranking, and its precision "
     "and recall say how well it does that.",
 )
+_ONLY_TOPS = Note(
+    "only_tops",
+    "The lists agree more than unrelated ones would. But top lists alone do not show whether a class or shared noise "
+    "is the cause, so the rule only describes where they agree. If the experts used separate data, set "
+    'null.method = "shuffle".',
+    plain="The lists agree more than unrelated ones would, but they do not show whether shared noise is why.",
+)
 
 
-def assemble(job: Job, lesson: Lesson) -> Record:
-    """The job's pool is fitted."""
-    outcome, ids = lesson.outcome, job.dataset.ids
-    terms, tested, scorers = _tested_rule(outcome.conclusion, len(ids))
-    score = published(outcome.combined)
-    listing = Listing(terms, term_masks(terms, tested, len(ids)), score, np.lexsort((ids.astype(str), -score)))
-    portrait = job.kind.portray(job.dataset, job.setup, outcome, listing)
+def assemble(job: Job, outcome: Outcome) -> Record:
+    ids, lesson, cuts = job.dataset.ids, outcome.lesson, scorer_cuts(job, outcome)
+    listing = _listing(job, outcome, [cut.rates if cut else None for cut in cuts])
+    portrait = job.kind.portray(job.dataset, job.setup, listing)
     checked = check(job.verdicts, job.dataset, listing, lesson, job.spec.seed) if job.verdicts else None
     confirmed = checked.confirmed if checked else None
     if confirmed:
         outcome = _as_confirmed(outcome, confirmed, int(listing.listed.sum()))
 
-    reviewed = np.isfinite(checked.labels) if checked else np.zeros(len(ids), bool)
-    waiting = queue.queued(job, lesson, listing, portrait, reviewed)
-    last = {"reason": _reasons(job, lesson, listing, portrait, tested, waiting.index.to_numpy())}
+    labels = checked.labels if checked else np.full(len(ids), np.nan)
+    waiting = queue.queued(job, lesson, listing, portrait, np.isfinite(labels))
+    last = {"reason": _reasons(job, outcome, listing, portrait, waiting.index.to_numpy())}
     if checked:
-        last["label"] = checked.labels
+        last["label"] = labels
     if job.dataset.keys is not None:
         last[KEY] = job.dataset.keys
-    ranking = ranking_table(job, outcome, listing, replace(portrait, appended={**portrait.appended, **last}), tested)
+    ranking = ranking_table(job, outcome, listing, replace(portrait, appended={**portrait.appended, **last}))
     if checked:
         ranking["label"] = ranking["label"].astype("Int64")
 
-    rule = freeze(terms, scorers, job.setup.recipe)
-    ranker, unsaved = _frozen_ranker(job, lesson, rule)
-    notes = _notes(job, outcome, portrait, scorers, [*(checked.notes if checked else []), *unsaved])
+    rule = freeze(listing.terms, outcome.tested_scorers, job.setup.recipe)
+    ranker, unsaved = _frozen_ranker(job, outcome, rule)
+    notes = _notes(job, outcome, [*portrait.notes, *(checked.notes if checked else []), *unsaved])
     summary = summarise(job, outcome, listing, notes)
-    scorer_table, reasons = scorers_table(job, outcome, scorers)
+    scorer_table, reasons = scorers_table(outcome, listing, portrait, cuts, labels)
     tables = {**portrait.tables, queue.FILE: waiting.reset_index(drop=True)}
     details = detail(job, outcome, listing, replace(portrait, tables=tables), ranking, notes=notes, reasons=reasons)
     spoken_of = worth_a_reason(listing.listed, listing.order)
@@ -87,38 +88,43 @@ def assemble(job: Job, lesson: Lesson) -> Record:
     )
 
 
-def _tested_rule(conclusion: Conclusion | None, objects: int) -> tuple[Terms, dict[str, np.ndarray], list[Scorer]]:
-    """The final terms, with the values and the scorers that they still test."""
-    if conclusion is None:
-        return [], {}, []
-    terms = _arranged(conclusion, objects)
+def _listing(job: Job, outcome: Outcome, rates: Sequence[Rates | None]) -> Listing:
+    finding, score = outcome.finding, published(outcome.ranking.score)
+    terms = finding.terms if finding else []
     sources = {test.source for term in terms for predicate in term for test in (predicate, *predicate.tests)}
-    tested = {source: values for source, values in conclusion.values.items() if source in sources}
-    return terms, tested, [scorer for scorer in conclusion.scorers if f"scorer:{scorer.name}" in sources]
+    return Listing(
+        terms=terms,
+        masks=finding.masks if finding else np.zeros((0, len(score)), bool),
+        score=score,
+        order=np.lexsort((job.dataset.ids.astype(str), -score)),
+        values={source: own for source, own in finding.values.items() if source in sources} if finding else {},
+        ranking=outcome.ranking,
+        pool=outcome.scores.pool,
+        selection=outcome.selection,
+        rates=rates,
+    )
 
 
 def _as_confirmed(outcome: Outcome, confirmed: Interval, size: int) -> Outcome:
-    """On the basis `labels`, the false objects are those that reviewers would reject, and no other list is measured."""
-    assert outcome.conclusion is not None
+    """On the basis `labels`, the false objects are those that reviewers would reject."""
+    assert outcome.finding is not None
     false = Interval(size - confirmed.estimate, size - confirmed.high, size - confirmed.low)
-    unmeasured = Tradeoff("rule", np.empty(0, int), np.empty(0))
-    return replace(outcome, conclusion=replace(outcome.conclusion, basis="labels", false=false, tradeoff=unmeasured))
+    claims = Claims("labels", false, outcome.finding.claims.sought)
+    return replace(outcome, finding=replace(outcome.finding, claims=claims))
 
 
-def _reasons(
-    job: Job, lesson: Lesson, listing: Listing, portrait: Portrait, tested: Mapping[str, np.ndarray], queued: np.ndarray
-) -> np.ndarray:
-    view, conclusion = job.setup.view, lesson.outcome.conclusion
-    descriptions = {scorer.name: scorer.describe(view) for scorer in (conclusion.scorers if conclusion else [])}
-    reasons = portrait.reasons or Grounds(listing.terms, tested, descriptions, view.shared(checkable_columns)).reasons
+def _reasons(job: Job, outcome: Outcome, listing: Listing, portrait: Portrait, queued: np.ndarray) -> np.ndarray:
+    view = job.view
+    descriptions = {scorer.name: scorer.describe(view) for scorer in outcome.tested_scorers}
+    grounds = Grounds(listing.terms, listing.values, descriptions, view.shared(checkable_columns))
     rows = np.union1d(worth_a_reason(listing.listed, listing.order), queued)
-    return reason_column(view.size, rows, reasons(rows))
+    return reason_column(view.size, rows, (portrait.reasons or grounds.reasons)(rows))
 
 
-def _frozen_ranker(job: Job, lesson: Lesson, rule: Rule) -> tuple[Parted | None, list[Note]]:
+def _frozen_ranker(job: Job, outcome: Outcome, rule: Rule) -> tuple[Parted | None, list[Note]]:
     """The content of ranker.json, or why there is none: a family of the user's may hold what JSON cannot."""
-    shapes = Shape.all_of(job.setup.view.shared(checkable_columns))
-    ranker = ranker_file.Ranker(job.setup.recipe, lesson.outcome.voices, lesson.feedback, shapes)
+    shapes = Shape.all_of(job.view.shared(checkable_columns))
+    ranker = ranker_file.Ranker(job.setup.recipe, outcome.ranking.voices, outcome.lesson.feedback, shapes)
     try:
         return ranker.stored(rule_has_recipe="history" in (rule._file.rows or {})), []
     except RulemineError as fault:
@@ -127,24 +133,18 @@ def _frozen_ranker(job: Job, lesson: Lesson, rule: Rule) -> tuple[Parted | None,
         ]
 
 
-def _arranged(conclusion: Conclusion, objects: int) -> Terms:
-    """The rule simplified, with the largest conjunction first, and in each the most selective predicate first."""
-
-    def counted(predicate: Predicate) -> Predicate:
-        return replace(predicate, top=int(predicate.selects(conclusion.values).sum()))
-
-    terms = simplify(conclusion.terms)
-    order = np.argsort(-term_masks(terms, conclusion.values, objects).sum(1), kind="stable")
-    return [sorted(map(counted, terms[t]), key=lambda predicate: predicate.top) for t in order]
-
-
-def _notes(
-    job: Job, outcome: Outcome, portrait: Portrait, in_rule: Sequence[Scorer], more: Sequence[Note]
-) -> list[Note]:
-    notes = [*job.notes, *outcome.notes, *portrait.notes, *more]
-    if job.spec.rule.max_per_entity and portrait.entities is None:
-        notes.append(Note("no_entities", "rule.max_per_entity has no effect, because ledger.entity is not set."))
-    notes += [Note("scorer", text) for scorer in job.pool for text in scorer.family.warnings(scorer.state)]
-    if outcome.conclusion and outcome.conclusion.basis == "ranking" and not outcome.stands_out:
-        notes.append(_OF_RANKING)
+def _notes(job: Job, outcome: Outcome, more: Sequence[Note]) -> list[Note]:
+    notes, finding, surveyed = [*job.notes, *more, *idle_keys(job, outcome)], outcome.finding, outcome.survey
+    notes += [Note("scorer", text) for scorer in outcome.scores.pool for text in scorer.family.warnings(scorer.state)]
+    if surveyed.samples < surveyed.null.count:
+        text = (
+            f"This large pool was weighed on the first {surveyed.samples} of {surveyed.null.count} null samples, which "
+            "left no doubt of a signal. The rule and its estimates are not limited to those."
+        )
+        notes.append(Note("first_look", text))
+    if finding and finding.claims.basis == "ranking" and not outcome.stands_out:
+        notes.append(_ONLY_TOPS if job.null.hides_shared_noise and not job.verdicts else _OF_RANKING)
+    if finding and finding.top.budget and (size := finding.masks.any(0).sum()) > finding.top.budget:
+        text = f"The best {size:,} objects tie, so the list holds them all though rule.max_size is smaller."
+        notes.append(Note("tie", text))
     return list(dict.fromkeys(notes))

@@ -1,4 +1,4 @@
-"""The figures of details.json, from an engine's outcome."""
+"""The figures of details.json, from a run's outcome."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -6,14 +6,12 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from rulemine.engines.contract import Outcome
-from rulemine.ensemble.overlap_count import PairCurve
 from rulemine.kinds.contract import Listing, Portrait
 from rulemine.notes import Note
 from rulemine.results import details
-from rulemine.results.job import Job
-from rulemine.rules.conclusion import Conclusion
+from rulemine.results.outcome import Finding, Job, Outcome
 from rulemine.rules.predicate import formula
+from rulemine.selection.overlap import PairCurve
 from rulemine.spec.files import dump_spec
 from rulemine.spec.paths import with_paths
 
@@ -30,9 +28,9 @@ def detail(
     notes: Sequence[Note],
     reasons: Sequence[Note],
 ) -> details.Details:
-    selection, agreement, conclusion = outcome.selection, outcome.agreement, outcome.conclusion
+    selection, survey, finding, pool = outcome.selection, outcome.survey, outcome.finding, outcome.scores.pool
     heaviest = np.argsort(-selection.weights, kind="stable")[:_MATRIX_SCORERS]
-    described = [*(job.pool[i] for i in selection.kept), *(conclusion.scorers if conclusion else [])]
+    described = [*(pool[i] for i in selection.kept), *outcome.tested_scorers]
     alone = listing.masks.sum(0) == 1
     return details.Details.of(
         format=1,
@@ -41,19 +39,18 @@ def detail(
         understood=job.dataset.understood,
         left_out=job.dataset.left_out,
         preparation=job.setup.steps,
-        null=outcome.null.description,
+        null=job.null.description,
         stands_out=outcome.stands_out,
-        complement=None if selection.complement is None else job.pool[selection.complement].name,
         descriptions={scorer.name: scorer.describe(job.setup.view) for scorer in described},
         terms=[details.TermCounts.of(size=mask.sum(), only=(mask & alone).sum()) for mask in listing.masks],
         formula=details.Formula(
-            searched=formula(conclusion.terms if conclusion else []), simplified=formula(listing.terms)
+            searched=formula(finding.description.terms if finding else []), simplified=formula(listing.terms)
         ),
-        overlap=details.Overlap(objects=agreement.objects, pairs=[_pair(curve) for curve in agreement.curves]),
+        overlap=details.Overlap(objects=survey.objects, pairs=[_pair(curve) for curve in outcome.curves]),
         overcorrelation=details.Overcorrelation.of(
-            names=[job.pool[i].name for i in heaviest], values=agreement.overcorrelation[np.ix_(heaviest, heaviest)]
+            names=[pool[i].name for i in heaviest], values=survey.overcorrelation[np.ix_(heaviest, heaviest)]
         ),
-        finding=_finding(conclusion) if conclusion else None,
+        finding=_finding(outcome, finding) if finding else None,
         portrait=portrait.picture,
         notes=notes,
         reasons=reasons,
@@ -77,15 +74,16 @@ def _pair(curve: PairCurve) -> details.OverlapPair:
     )
 
 
-def _finding(conclusion: Conclusion) -> details.FindingDetails:
-    (along, size, false), sought, planned = conclusion.tradeoff, conclusion.sought.estimate, conclusion.planned
+def _finding(outcome: Outcome, finding: Finding) -> details.FindingDetails:
+    claims, planned, curve = finding.claims, finding.planned, outcome.found.curve
+    size, false = curve.lists() if curve and claims.basis == "null" else (np.empty(0, int), np.empty(0))
     real = np.maximum.accumulate(np.maximum(size - false, 0))
-    recall = np.minimum(real / max(sought, 1), 1)
-    grid = planned.grid if planned else []
+    recall = np.minimum(real / max(claims.sought.estimate, 1), 1)
+    sources = finding.predicates.sources
     return details.FindingDetails.of(
-        false=asdict(conclusion.false),
-        sought=sought,
-        tradeoff=details.Lengths.of(along=along, size=size, precision=real / size, recall=recall),
-        rates=[rates._asdict() for rates in planned.rates] if planned else [],
-        grid=[{"theory": asdict(plan), "measured": asdict(measured) if measured else None} for plan, measured in grid],
+        false=asdict(claims.false),
+        sought=claims.sought.estimate,
+        tradeoff=details.Lengths.of(along="ranking", size=size, precision=real / size, recall=recall),
+        rates=[details.Rates(source=sources[r.source].label, eps_x=r.eps_x, eps_y=r.eps_y) for r in planned.rates],
+        grid=[{"theory": asdict(plan), "measured": asdict(found) if found else None} for plan, found in planned.grid],
     )

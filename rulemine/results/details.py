@@ -114,7 +114,7 @@ class Details(Stored):
     preparation: list[str]
     null: str
     stands_out: bool
-    complement: str | None
+    complement: str | None = None  # in results of earlier releases: a scorer that was merged in from the other side
     descriptions: dict[str, str]  # by scorer
     terms: list[TermCounts]
     formula: Formula

@@ -12,9 +12,6 @@ import numpy as np
 from pydantic import JsonValue
 
 from rulemine.data.view import View, checkable_columns
-from rulemine.ensemble.coordinates import Coding, Standing
-from rulemine.ensemble.feedback import Feedback
-from rulemine.ensemble.ranker import Voice, combined_score
 from rulemine.errors import RulemineError
 from rulemine.io.stored import Exact, Stored, checking, encode
 from rulemine.kinds.contract import Recipe
@@ -22,6 +19,10 @@ from rulemine.results.drift import Shape
 from rulemine.results.rule import Rule, stored_recipe
 from rulemine.results.scorers import StoredScorer
 from rulemine.results.sharing import Parted
+from rulemine.review.coordinates import Coding, Standing
+from rulemine.review.feedback import Feedback
+from rulemine.selection.combine import combined_score
+from rulemine.selection.evidence import Voice
 
 FILE = "ranker.json"
 FORMAT = 2
@@ -83,7 +84,7 @@ class Ranker:
     shapes: list[Shape]
 
     def score(self, view: View) -> np.ndarray:
-        combined = combined_score(self.voices, view)
+        combined, _ = combined_score(self.voices, view)
         return self.feedback.log_odds(view.shared(checkable_columns), combined) if self.feedback else combined
 
     def stored(self, *, rule_has_recipe: bool) -> Parted:

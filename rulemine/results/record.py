@@ -11,7 +11,7 @@ import pandas as pd
 from rulemine.errors import RulemineError, listing
 from rulemine.io.spreadsheet import read_csv, write_csv
 from rulemine.io.stored import checking, read_stored
-from rulemine.kinds.by_name import kind_named
+from rulemine.kinds.registry import kind_named
 from rulemine.notes import Note
 from rulemine.results import details as details_file
 from rulemine.results import ranker as ranker_file

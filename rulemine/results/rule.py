@@ -16,11 +16,9 @@ from rulemine.data.stored import MOST_LEVELS
 from rulemine.data.view import View
 from rulemine.errors import warn
 from rulemine.io.stored import Content, Stored, checking, read_stored
-from rulemine.kinds.by_name import kind_named
 from rulemine.kinds.contract import Batch, Recipe
-from rulemine.kinds.registry import known_family
+from rulemine.kinds.registry import kind_named, known_family
 from rulemine.notes import Note
-from rulemine.pool.scorer import Scorer
 from rulemine.results.folder import reading
 from rulemine.results.scorers import StoredScorer
 from rulemine.results.sharing import HISTORY_FILE, Parted
@@ -28,6 +26,7 @@ from rulemine.rules.dialects import standard
 from rulemine.rules.predicate import Predicate, Terms, formula, plain_predicates, term_labels, term_masks
 from rulemine.rules.sources import column_values, scorer_values
 from rulemine.rules.sql import SqlTable, condition
+from rulemine.scorers.scorer import Scorer
 from rulemine.spec.section import KindName
 
 FORMAT = 3

@@ -6,7 +6,7 @@ from pydantic import JsonValue
 
 from rulemine.io.stored import Exact, Stored, encode
 from rulemine.kinds.registry import family_named
-from rulemine.pool.scorer import Scorer
+from rulemine.scorers.scorer import Scorer
 
 
 class StoredScorer(Stored):

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.metadata import version
 
-from rulemine.engines.contract import Agreement, Outcome
-from rulemine.ensemble.overlap_count import count_by_overlap
 from rulemine.kinds.contract import Listing
 from rulemine.notes import Note
-from rulemine.results.job import Job
+from rulemine.results.outcome import Job, Outcome
 from rulemine.results.rule import StoredPredicate
 from rulemine.results.summary import (
     FORMAT,
@@ -21,8 +19,10 @@ from rulemine.results.summary import (
     Targets,
     Verdict,
 )
-from rulemine.rules.conclusion import Conclusion, Planned
+from rulemine.rules.claims import Claims
+from rulemine.rules.plan import Planned
 from rulemine.rules.predicate import formula
+from rulemine.selection.overlap import count_by_overlap
 from rulemine.spec.model import RuleSpec
 from rulemine.stats.estimates import Interval
 from rulemine.version import __version__
@@ -33,21 +33,21 @@ _UNCOUNTED = Positives(estimate=None, low=None, high=None, by_overlap=None)
 
 
 def summarise(job: Job, outcome: Outcome, listing: Listing, notes: Sequence[Note]) -> Summary:
-    spec, conclusion, objects = job.spec, outcome.conclusion, len(listing.order)
+    spec, finding, objects = job.spec, outcome.finding, len(listing.order)
     verdict: Verdict = "no_signal"
     rule, positives = None, _UNCOUNTED
-    if conclusion:
+    if finding:
         size = int(listing.listed.sum())
-        count, precision, recall = _claims(conclusion, size, objects)
-        checked = conclusion.basis != "ranking"
+        count, precision, recall = _claims(finding.claims, size, objects)
+        checked = finding.claims.basis != "ranking"
         verdict = "targets_met" if checked and _meets(spec.rule, precision, recall) else "best_effort"
         if checked:
-            positives = _positives(count, outcome.agreement, objects)
+            positives = _positives(count, outcome, objects)
         rule = RuleSummary(
             text=formula(listing.terms),
             terms=[[StoredPredicate.describing(predicate) for predicate in term] for term in listing.terms],
             size=size,
-            basis=conclusion.basis,
+            basis=finding.claims.basis,
             precision=_figure(precision),
             recall=_figure(recall),
         )
@@ -59,15 +59,13 @@ def summarise(job: Job, outcome: Outcome, listing: Listing, notes: Sequence[Note
         objects=objects,
         dropped=job.dataset.dropped,
         positives=positives,
-        plan=_plan(conclusion.planned) if conclusion and conclusion.planned else None,
+        plan=_plan(finding.planned) if finding else None,
         rule=rule,
         targets=Targets(
             precision=limits.precision, recall=None if limits.max_size else limits.recall, max_size=limits.max_size
         ),
         selection=spec.selection.method,
-        null=NullSummary.of(
-            method=spec.null.method, samples=outcome.null.count, widening=round(outcome.null.widening, 3)
-        ),
+        null=NullSummary.of(method=spec.null.method, samples=job.null.count, widening=round(job.null.widening, 3)),
         seed=spec.seed,
         inputs=dict(sorted((names.get(path, path), digest) for path, digest in job.dataset.inputs.items())),
         versions={"rulemine": __version__} | {name: version(name) for name in _LIBRARIES},
@@ -75,9 +73,9 @@ def summarise(job: Job, outcome: Outcome, listing: Listing, notes: Sequence[Note
     )
 
 
-def _claims(conclusion: Conclusion, size: int, objects: int) -> tuple[Interval, Interval, Interval]:
+def _claims(claims: Claims, size: int, objects: int) -> tuple[Interval, Interval, Interval]:
     """The number of positives, the precision and the recall."""
-    false, sought = conclusion.false, conclusion.sought
+    false, sought = claims.false, claims.sought
     real = Interval(size - false.estimate, size - false.high, size - false.low)
     # The class holds at least the rule's real objects.
     count = Interval(
@@ -97,13 +95,13 @@ def _meets(limits: RuleSpec, precision: Interval, recall: Interval) -> bool:
     return complete and precision.estimate >= limits.precision - _ROUNDING
 
 
-def _positives(count: Interval, agreement: Agreement, objects: int) -> Positives:
-    by_overlap = count_by_overlap(agreement.curves, agreement.objects)
+def _positives(count: Interval, outcome: Outcome, objects: int) -> Positives:
+    by_overlap = count_by_overlap(outcome.curves, outcome.survey.objects)
     return Positives(
         estimate=round(count.estimate),
         low=round(count.low),
         high=round(count.high),
-        by_overlap=None if by_overlap is None else round(by_overlap * objects / agreement.objects),
+        by_overlap=None if by_overlap is None else round(by_overlap * objects / outcome.survey.objects),
     )
 
 

@@ -4,7 +4,7 @@ from typing import Generic, Literal, TypeVar
 
 from rulemine.io.stored import Stored
 from rulemine.results.rule import StoredPredicate
-from rulemine.rules.conclusion import Basis
+from rulemine.rules.claims import Basis
 from rulemine.spec.section import KindName
 
 FORMAT = 2

@@ -1,59 +1,102 @@
-"""ranking.csv and scorers.csv, from an engine's outcome."""
+"""ranking.csv and scorers.csv, from a run's outcome."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rulemine.engines.contract import Outcome
-from rulemine.ensemble.survey import mean_with_others
 from rulemine.kinds.contract import Listing, Portrait
 from rulemine.notes import Note
-from rulemine.pool.scorer import Scorer
-from rulemine.results.job import Job
+from rulemine.results.outcome import Job, Outcome
+from rulemine.rules.levels import ladder, to_levels
+from rulemine.rules.plan import Rates, best_rates, error_rates
 from rulemine.rules.predicate import term_labels
 from rulemine.stats.published import published
 
 
-def ranking_table(
-    job: Job, outcome: Outcome, listing: Listing, portrait: Portrait, tested: Mapping[str, np.ndarray]
-) -> pd.DataFrame:
-    conclusion, unknown = outcome.conclusion, np.full(len(listing.order), np.nan)
+class Cut(NamedTuple):
+    """A scorer at its cut in the rule, or else at the one that separates the class best."""
+
+    rates: Rates
+    passing: np.ndarray  # a mask of the objects
+
+
+def ranking_table(job: Job, outcome: Outcome, listing: Listing, portrait: Portrait) -> pd.DataFrame:
+    finding, curve, places = outcome.finding, outcome.found.curve, outcome.ranking.places
+    unknown = np.full(len(places), np.nan)
     columns = {
         "id": job.dataset.ids,
         "rank": np.argsort(listing.order) + 1,
         "score": listing.score,
         "in_rule": listing.listed.astype(int),
         "terms": term_labels(listing.masks),
-        "confidence": conclusion.confidence.round(3) if conclusion else unknown,
-        "stability": conclusion.stability.round(3) if conclusion and conclusion.stability is not None else unknown,
+        "confidence": finding.top.membership.round(3) if finding and outcome.found.basis == "null" else unknown,
+        "stability": finding.stability.round(3) if finding and finding.stability is not None else unknown,
     }
-    kept = [job.pool[i] for i in outcome.selection.kept]
-    scores = {f"scorer:{scorer.name}": published(row) for scorer, row in zip(kept, outcome.scores, strict=True)}
-    measured = {**portrait.measured, **scores, **tested, **outcome.ranking_columns, **portrait.appended}
-    for name, values in job.dataset.annotations.items():
-        columns[f"annotation:{name}" if name in columns or name in measured else name] = values
-    return pd.DataFrame({name: values[listing.order] for name, values in (columns | measured).items()}, copy=False)
+    pool, values = outcome.scores.pool, outcome.scores.values
+    scores = {f"scorer:{pool[i].name}": published(values[i]) for i in outcome.selection.kept}
+    tests = {}
+    if curve is not None and job.null.exact:
+        tests = {"p_value": published(curve.p_values(places)), "q_value": published(curve.q_values(places))}
+    points = {f"points:{part}": published(own) for part, own in outcome.ranking.points.items()}
+    measured = {**portrait.measured, **scores, **listing.values, **tests, **portrait.appended, **points}
+    for name, text in job.dataset.annotations.items():
+        columns[f"annotation:{name}" if name in columns or name in measured else name] = text
+    return pd.DataFrame({name: own[listing.order] for name, own in (columns | measured).items()}, copy=False)
 
 
-def scorers_table(job: Job, outcome: Outcome, in_rule: Sequence[Scorer]) -> tuple[pd.DataFrame, list[Note]]:
-    """scorers.csv, and the reasons in it as notes."""
-    selection, names = outcome.selection, [scorer.name for scorer in job.pool]
-    ranks = np.isin(np.arange(len(names)), selection.kept)
-    only_rule = np.isin(names, [scorer.name for scorer in in_rule]) & ~ranks
+def scorer_cuts(job: Job, outcome: Outcome) -> list[Cut | None]:
+    """For each scorer of the pool that has weight or is in the rule."""
+    pool, finding = outcome.scores.pool, outcome.finding
+    if finding is None:
+        return [None] * len(pool)
+    membership, side = finding.top.membership, outcome.ranking.side
+    negatives = (job.null.population or len(side)) - membership.sum()
+    in_rule = {source.scorer.name: size for line in finding.description.sized for source, size in line}
+    cuts: list[Cut | None] = []
+    for scorer, scores, weight in zip(pool, outcome.scores.values, outcome.selection.weights, strict=True):
+        if not weight and scorer.name not in in_rule:
+            cuts.append(None)
+            continue
+        own = np.where(side, -scores, scores) if scorer.signed else scores
+        levels = to_levels(own, ladder(own))
+        eps_x, eps_y = error_rates(levels[None], membership, negatives)
+        [rates] = best_rates(eps_x, eps_y)
+        if scorer.name in in_rule and not scorer.signed:
+            level = int(np.sort(levels)[-in_rule[scorer.name]])
+            rates = Rates(0, level, float(eps_x[0, level]), float(eps_y[0, level]))
+        cuts.append(Cut(rates, levels >= rates.level))
+    return cuts
+
+
+def scorers_table(
+    outcome: Outcome, listing: Listing, portrait: Portrait, cuts: Sequence[Cut | None], labels: np.ndarray
+) -> tuple[pd.DataFrame, list[Note]]:
+    """scorers.csv, and the reasons in it as notes. `labels` has each object's verdict, or NaN."""
+    selection, pool = outcome.selection, outcome.scores.pool
+    ranks = selection.weights > 0
+    only_rule = np.array([scorer in outcome.tested_scorers for scorer in pool]) & ~ranks
     reasons = [
         reason._replace(text=f"for the rule only; left out of the ranking: {reason.text}") if only else reason
         for only, reason in zip(only_rule, selection.reasons, strict=True)
     ]
-    selected = ranks | only_rule
+    selected, reviewed = ranks | only_rule, np.isfinite(labels)
+    verdicts = [labels[cut.passing & reviewed] if cut else np.empty(0) for cut in cuts]
     columns = {
-        "name": names,
-        "family": [scorer.family.name for scorer in job.pool],
+        "name": [scorer.name for scorer in pool],
+        "family": [scorer.family.name for scorer in pool],
         "selected": selected.astype(int),
-        "weight": published(selection.weights),
-        "overcorrelation": mean_with_others(outcome.agreement.overcorrelation).round(5) + 0.0,
+        "weight": published(selection.shares),
+        "overcorrelation": outcome.survey.mean_overcorrelation.round(5) + 0.0,
         "reason": [
             f"{'kept' if kept else 'dropped'}: {note.text}" for kept, note in zip(selected, reasons, strict=True)
         ],
+        **portrait.scorers,
+        "eps_x": [round(cut.rates.eps_x, 4) if cut else np.nan for cut in cuts],
+        "eps_y": [round(cut.rates.eps_y, 4) if cut else np.nan for cut in cuts],
+        "coverage": [round(float(np.mean(~np.isnan(scores))), 4) for scores in outcome.scores.values],
+        "on_list": [float((cut.passing & listing.listed).sum()) if cut else np.nan for cut in cuts],
+        "confirmed": [round(float(own.mean()), 4) if len(own) else np.nan for own in verdicts],
     }
-    return pd.DataFrame({**columns, **outcome.scorer_columns}), reasons
+    return pd.DataFrame(columns), reasons

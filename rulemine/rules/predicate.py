@@ -106,6 +106,11 @@ def term_masks(terms: Terms, columns: Mapping[str, np.ndarray], objects: int) ->
     return np.array(masks, bool).reshape(len(terms), objects)
 
 
+def with_votes(terms: Terms, columns: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The columns, and one for each vote with its count."""
+    return {**columns, **{p.source: p.votes(columns) for term in terms for p in term if p.tests}}
+
+
 def term_labels(masks: np.ndarray) -> np.ndarray:
     """For each object the numbers of the conjunctions that it meets, such as "1;3"."""
     labels = np.full(masks.shape[1], "", object)

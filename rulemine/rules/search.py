@@ -1,166 +1,299 @@
-"""The search for a short DNF rule: add the best conjunction, tune every cut, and stop when the targets are met."""
+"""The search for a short rule that holds the top of the ranking, and above all its best ranks.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+A predicate is a source (a scorer or a column) and the level that it must reach. The search starts from the plan, and
+again from nothing; adds the line that gains most for its length; and then tunes every cut.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from rulemine.rules.evidence import Evidence, Term
-from rulemine.rules.growth import best_pairs, grow, pair_levels, surprise, tightest_best
+from rulemine.rules.levels import reaching, totals_reaching
 from rulemine.spec.model import RuleSpec
 
-_LENGTH_DISCOUNT = 0.98  # a further predicate must improve a rule by 2%
-_OPAQUE_DISCOUNT = 0.98  # and so must one that a reader cannot check
-_PRICE_LADDER = (1, 3, 8)  # cuts tuned at a higher price of a false object get past the precision's constraint
-_SWEEPS = 3  # over a rule's cuts; they seldom move after the second
-_MOST_SINGLES = 6  # tried as conjunctions of their own; tuning each is what a search spends its time on
-_TARGET_BONUS = 10  # times the merit of a rule that meets the recall target, so that no gain in precision outbids it
-_ROUNDING = 1e-9  # a rule exactly at the precision's limit is within it
+_PRICE = 0.008  # of a predicate, as a share of the top's worth: one that adds less is not worth reading
+_VOTE_PRICE, _VOTER_PRICE = 5, 0.25  # of a vote and of each test in it, in predicates. A second vote is hard to read
+_ENOUGH = 0.93  # of the top's worth. A rule that has it, and the best objects, gets no further line
+# A line's first predicates let through objects that its later ones will stop. So it is grown with the cost of those
+# objects cut to these shares, and each further predicate triples the share.
+_LENIENCIES, _STRICTER = (1.0, 0.25, 0.04), 3.0
+_SEEDS = 3  # first predicates that are grown at each leniency
+_SWEEPS = 3  # over a line's cuts, and over a rule's lines; they seldom move after the second
+_VOTE_LISTS = 24  # lengths of list at which a vote's tests are first cut
+MOST_VOTERS = 30  # a longer rule is not read
+_FULL = 0.95  # of a budget
 
-Merit = Callable[[Any, Any], Any]  # of a rule's size and its false objects
+
+class Line(NamedTuple):
+    """A conjunction of predicates, or with `needed` a vote: at least so many of them hold."""
+
+    cuts: dict[int, int]  # source to level
+    needed: int | None = None
+
+    @property
+    def length(self) -> int:
+        """A vote counts as one predicate."""
+        return 1 if self.needed else len(self.cuts)
+
+    @property
+    def cost(self) -> float:
+        return _VOTE_PRICE + _VOTER_PRICE * len(self.cuts) if self.needed else len(self.cuts)
+
+    def cut(self, source: int, level: int) -> Self:
+        return self._replace(cuts={**self.cuts, source: level})
+
+    def without(self, source: int) -> Self:
+        return self._replace(cuts={other: level for other, level in self.cuts.items() if other != source})
+
+
+def length(rule: Sequence[Line]) -> int:
+    return sum(line.length for line in rule)
 
 
 @dataclass(frozen=True)
-class Goal:
-    """Most real objects less `price` times the false ones, within the limits of the spec."""
+class Target:
+    """What a rule should select. Arrays are over the rows."""
 
-    limits: RuleSpec
-    precision: float
-    positives: float = np.inf  # more real objects than this are no gain
-    price: float = 1.0
-    charge: float = 1.0  # false objects per predicate past the first, for the flukes that a search finds
-    least_surprise: float = 0.0  # of each conjunction
+    levels: np.ndarray  # [source, row]
+    worth: np.ndarray  # positive in the top, and negative below it
+    essential: np.ndarray  # the positions of the best rows, which have to be on the list
+    total: float  # the worth of the top
+    room: float = np.inf  # the most rows that the rule may select
 
-    @property
-    def wanted(self) -> float:
-        """The real objects that meet the recall target."""
-        return np.inf if self.limits.max_size else self.limits.recall * self.positives
+    def passed(self, line: Line) -> np.ndarray:
+        """How many of the line's predicates each row meets."""
+        count = np.zeros(self.levels.shape[1], np.uint8)
+        for source, level in line.cuts.items():
+            count += self.levels[source] >= level
+        return count
 
-    def false(self, chance: Any, predicates: int) -> Any:
-        return chance + self.charge * max(0, predicates - 1)
+    def meets(self, line: Line) -> np.ndarray:
+        return self.passed(line) >= (line.needed or len(line.cuts))
 
-    def merit(self, size: Any, false: Any) -> Any:
-        """Minus infinity outside the limits. Reaching the recall target outweighs any other gain."""
-        allowed = (false <= (1 - self.precision) * size + _ROUNDING) & (size <= (self.limits.max_size or np.inf))
-        real = np.minimum(size - false, self.positives)
-        gain = real - self.price * false
-        return np.where(allowed, np.where(real >= self.wanted, _TARGET_BONUS * gain, gain), -np.inf)
+    def selects(self, rule: Sequence[Line]) -> np.ndarray:
+        selected = np.zeros(self.levels.shape[1], bool)
+        for line in rule:
+            selected |= self.meets(line)
+        return selected
 
+    def beside(self, rule: Sequence[Line]) -> "Target":
+        """What is left for one more line. Rows that the rule has are worth nothing to it, and take no room."""
+        free = ~self.selects(rule)
+        return Target(
+            self.levels.compress(free, axis=1),
+            self.worth[free],
+            np.empty(0, int),
+            self.total,
+            self.room - (~free).sum(),
+        )
 
-def length(terms: Sequence[Term]) -> int:
-    return sum(map(len, terms))
+    def gain(self, line: Line) -> float:
+        rows = self.meets(line)
+        return float(self.worth[rows].sum()) if rows.sum() <= self.room else -np.inf
+
+    def tuned(self, line: Line) -> Line:
+        """Move one cut at a time to its best level, until none moves."""
+        for _ in range(_SWEEPS):
+            before = line
+            for source in line.cuts:
+                worth, size = self.by_level(line, source)
+                gain = np.where(size <= self.room, worth, -size - 1e9)  # too long a list is shortened
+                if gain[best := _tightest_best(gain)] >= gain[line.cuts[source]] and size[best]:
+                    line = line.cut(source, best)
+            if line == before:
+                break
+        return line
+
+    def by_level(self, line: Line, source: int) -> tuple[np.ndarray, np.ndarray]:
+        """The line's worth and size with this cut at each level."""
+        others, needed = self.passed(line.without(source)), line.needed or len(line.cuts)
+        [worth], [size] = totals_reaching(
+            self.levels[source : source + 1], np.flatnonzero(others == needed - 1), self.worth
+        )
+        anyway = others >= needed
+        return worth + self.worth[anyway].sum(), size + anyway.sum()
 
 
 @dataclass(frozen=True)
 class Search:
-    evidence: Evidence
-    goal: Goal
-    checkable: Sequence[bool]  # per source
+    target: Target
+    limits: RuleSpec
+    voters: Sequence[int] = ()  # the sources of a vote, best first. Where there are any, every line is a vote
+    least_votes: int = 1
 
-    def run(self, start: Term | None = None) -> list[Term]:
-        """The best rule found; empty when none is within the limits. `start` is a first conjunction to try."""
-        limits, levels = self.goal.limits, pair_levels(self.evidence.data)
-        rule: list[Term] = []
-        while len(rule) < limits.max_terms and length(rule) < limits.max_predicates and not self._complete(rule):
-            order = min(limits.max_order, limits.max_predicates - length(rule))
-            candidates = self._singles(rule)
-            seeds = [candidates[0], *best_pairs(self.evidence, rule, levels)]
-            if start and not rule:
-                seeds.append(start)
-            for seed in seeds:
-                if len(seed) <= order:
-                    candidates += grow(self.evidence, seed, rule, order)
-            best = self._best_addition(rule, candidates)
-            if best is None or self._rank(best) <= self._rank(rule):
+    def run(self, plan: Sequence[Line]) -> list[Line]:
+        """Find the rule; it is empty when no line gains anything.
+
+        Args:
+            plan: The lines that the theory proposes.
+
+        >>> levels = np.array([[2, 2, 2, 1, 1, 1], [2, 2, 1, 2, 1, 1]], np.uint8)
+        >>> target = Target(levels, np.array([1.0, 1, -1, -1, -1, -1]), np.array([0]), total=2)
+        >>> Search(target, RuleSpec()).run([])
+        [Line(cuts={0: 2, 1: 2}, needed=None)]
+        """
+        starts = [self._polished(list(plan)), []] if plan else [[]]
+        return self._improved(max((self._extended(start) for start in starts), key=self.value))
+
+    def value(self, rule: Sequence[Line]) -> float:
+        selected = self.target.selects(rule)
+        if selected.sum() > self.target.room:
+            return -np.inf
+        return float(self.target.worth[selected].sum()) - self._price * sum(line.cost for line in rule)
+
+    def filled(self, rule: list[Line]) -> list[Line]:
+        """The rule with its cuts loosened, the cheapest rows first, until it fills the room."""
+        target = self.target
+        while (size := target.selects(rule).sum()) < _FULL * target.room:
+            moves = list(self._loosenings(rule, wanted=max(1, (target.room - size) // 4)))
+            if not moves:
                 break
-            rule = self.polish(best)
+            rule = max(moves, key=lambda move: move[0])[1]
         return rule
 
-    def polish(self, rule: list[Term]) -> list[Term]:
-        """Tune every cut, then drop each predicate or conjunction that does not earn its place."""
-        rule = self.tune(rule, self.goal.merit)
-        while length(rule) > 1:
-            shorter = [_others(rule, t) for t in range(len(rule))] if len(rule) > 1 else []
-            shorter += [
-                self.tune([*_others(rule, t), _without(term, source)], self.goal.merit, last_only=True)
-                for t, term in enumerate(rule)
-                for source in term
-                if len(term) > 1
-            ]
-            best = max(shorter, key=self._rank)
-            if self._rank(best) <= self._rank(rule):
-                break
-            rule = best
+    @property
+    def _price(self) -> float:
+        return _PRICE * self.target.total
+
+    def _is_enough(self, rule: Sequence[Line]) -> bool:
+        target, selected = self.target, self.target.selects(rule)
+        missed = np.maximum(target.worth, 0).sum() - target.worth[selected].sum()
+        return bool(rule) and bool(selected[target.essential].all()) and missed <= (1 - _ENOUGH) * target.total
+
+    def _extended(self, rule: list[Line]) -> list[Line]:
+        while not self._is_enough(rule) and (line := self._next_line(rule)):
+            rule = self._polished([*rule, line])
         return rule
 
-    def tune(self, rule: Sequence[Term], merit: Merit, *, last_only: bool = False) -> list[Term]:
-        """Move one cut at a time to its best level, until none moves."""
-        rule = list(rule)
-        positions = [len(rule) - 1] if last_only else range(len(rule))
+    def _improved(self, rule: list[Line]) -> list[Line]:
+        """Each line in turn is sought anew, or loosened to take in a best row that the rule misses."""
         for _ in range(_SWEEPS):
-            before = list(rule)
-            for t in positions:
-                for source in rule[t]:
-                    rule[t] = {**rule[t], source: self._best_level(rule, t, source, merit)}
-            if rule == before or length(rule) == 1:
+            before = self.value(rule)
+            for position in range(len(rule)):
+                if len(rule) > 1 and position < len(rule):
+                    rule = max(rule, self._extended(_others(rule, position)), key=self.value)
+            for row in self.target.essential:
+                if not self.target.selects(rule)[row]:
+                    rule = max([rule, *self._rescues(rule, row)], key=self.value)
+            if self.value(rule) <= before + self._price or self._is_enough(rule):
                 break
         return rule
 
-    def _best_level(self, rule: list[Term], position: int, source: int, merit: Merit) -> int:
-        """The best level of one cut, with all other cuts fixed; the present one unless another is better."""
-        others, level = _others(rule, position), rule[position][source]
-        size, chance = self.evidence.count(others)
-        [added], [added_chance] = self.evidence.scan(_without(rule[position], source), others, [source])
-        value = merit(size + added, self.goal.false(chance + added_chance, length(rule)))
-        best = tightest_best(value)
-        return best if value[best] > value[level] and added[best] else level
+    def _rescues(self, rule: list[Line], row: int) -> Iterator[list[Line]]:
+        own = self.target.levels[:, row]
+        for position, line in enumerate(rule):
+            cuts = {source: min(level, int(own[source])) for source, level in line.cuts.items() if own[source]}
+            if len(cuts) >= (line.needed or 1):
+                yield self._extended(self._polished([*_others(rule, position), line._replace(cuts=cuts)]))
 
-    def priced(self, price: float) -> Merit:
-        """Real objects less `price` times the false ones, without any limit."""
-        return lambda size, false: size - (1 + price) * false
-
-    def _singles(self, rule: list[Term]) -> list[Term]:
-        """The most surprising single predicates, and the best one that a reader can check."""
-        gain = surprise(*self.evidence.scan({}, rule, range(self.evidence.sources)))[:, 1:]
-        order = np.argsort(-gain.max(1), kind="stable").tolist()
-        checkable = [source for source in order if self.checkable[source]]
-        sources = order[:_MOST_SINGLES] + checkable[:1]
-        return [{source: int(gain[source].argmax()) + 1} for source in dict.fromkeys(sources)]
-
-    def _best_addition(self, rule: list[Term], candidates: list[Term]) -> list[Term] | None:
-        size, chance = self.evidence.count(rule)
-        found = []
-        one_per_sources = {frozenset(term): term for term in candidates}  # their cuts are tuned anyway
-        for term in one_per_sources.values():
-            for step in _PRICE_LADDER:
-                trial = [*rule, term]
-                if len(term) > 1:
-                    trial = self.tune(trial, self.priced(step * self.goal.price), last_only=True)
-                trial = self.tune(trial, self.goal.merit, last_only=True)
-                new_size, new_chance = self.evidence.count(trial)
-                if surprise(new_size - size, new_chance - chance) >= self.goal.least_surprise:
-                    found.append(trial)
-                if len(term) == 1 or not self.goal.precision:
+    def _polished(self, rule: list[Line]) -> list[Line]:
+        """Tune every cut, then drop each predicate or line that does not earn its place."""
+        for position in reversed(range(len(rule))):
+            others = _others(rule, position)
+            left = self.target.beside(others)
+            line = left.tuned(rule[position])
+            while len(line.cuts) > (line.needed or 1):
+                shorter = max((line.without(source) for source in line.cuts), key=left.gain)
+                if self._net(left, shorter := left.tuned(shorter)) < self._net(left, line):
                     break
-        return max(found, key=self._rank, default=None)
+                line = shorter
+            rule = [*others[:position], line, *others[position:]] if self._net(left, line) > 0 else others
+        return rule
 
-    def _complete(self, rule: list[Term]) -> bool:
-        size, chance = self.evidence.count(rule)
-        return bool(rule) and size - self.goal.false(chance, length(rule)) >= self.goal.wanted
+    def _net(self, left: Target, line: Line) -> float:
+        return left.gain(line) - self._price * line.cost
 
-    def _rank(self, rule: list[Term]) -> tuple[float, float]:
-        """Of the rules that meet the targets the shortest is best; otherwise merit, discounted for length."""
-        size, chance = self.evidence.count(rule)
-        merit = float(self.goal.merit(size, self.goal.false(chance, length(rule))))
-        opaque = sum(not self.checkable[source] for term in rule for source in term)
-        brevity = 1 / length(rule) if merit > 0 and self._complete(rule) else 0
-        return brevity, merit * _LENGTH_DISCOUNT ** length(rule) * _OPAQUE_DISCOUNT**opaque
+    def _next_line(self, rule: Sequence[Line]) -> Line | None:
+        """The line that gains most for each predicate, where predicates are scarce, and else the most in all."""
+        spare = self.limits.max_predicates - length(rule)
+        if len(rule) >= self.limits.max_terms or spare < 1:
+            return None
+        left = self.target.beside(rule)
+        if not (left.worth > 0).any():
+            return None
+        lines = self._votes(left) if self.voters else _conjunctions(left, min(self.limits.max_order, spare))
+        gains = [(left.gain(line), line) for line in lines]
+        gains = [(gain, line) for gain, line in gains if gain > self._price * line.cost]
+        # A predicate that is spent here is not there for another line, which might have gained this much with it.
+        forgone = max((gain / line.cost for gain, line in gains), default=0) / 4
+        return max(gains, key=lambda found: found[0] - max(self._price, forgone) * found[1].cost, default=(0, None))[1]
+
+    def _votes(self, left: Target) -> Iterator[Line]:
+        """For each number of votes needed, the best first N voters with all their lists about equally long."""
+        voters = list(self.voters[:MOST_VOTERS])
+        sizes, best = reaching(left.levels[voters]), dict[int, tuple[float, Line]]()
+        for wanted in np.unique(np.geomspace(1, max(1, len(left.worth) / 2), _VOTE_LISTS).round()):
+            # A set has one length. It votes if that is not far above the others'.
+            levels = 1 + np.argmax(sizes[:, 1:] <= wanted, axis=1)
+            levels -= (sizes[np.arange(len(voters)), levels] == 0) & (sizes[:, 1] <= 4 * wanted) & (levels > 1)
+            passed, cuts = np.zeros(len(left.worth), np.uint8), {}
+            for voter, level, size in zip(voters, levels.tolist(), sizes, strict=True):
+                if not size[level]:
+                    continue
+                cuts[voter] = level
+                passed += left.levels[voter] >= level
+                [worth], [count] = totals_reaching(passed[None], np.flatnonzero(passed), left.worth)
+                for needed in range(self.least_votes, min(len(cuts), self.limits.max_order) + 1):
+                    line = Line(dict(cuts), needed)
+                    net = worth[needed] - self._price * line.cost if 0 < count[needed] <= left.room else -np.inf
+                    if net > best.get(needed, (-np.inf,))[0]:
+                        best[needed] = net, line
+        return (left.tuned(line) for _, line in best.values())
+
+    def _loosenings(self, rule: list[Line], wanted: float) -> Iterator[tuple[float, list[Line]]]:
+        """Ways to take in more rows, each with the mean worth of those rows."""
+        for position, line in enumerate(rule):
+            left = self.target.beside(_others(rule, position))
+            for source, level in line.cuts.items():
+                worth, size = left.by_level(line, source)
+                added = np.where(size <= left.room, size - size[level], 0)[1:level]
+                if added.any():
+                    looser = 1 + int(np.argmin(np.where(added > 0, np.abs(added - wanted), np.inf)))
+                    mean = (worth[looser] - worth[level]) / (size[looser] - size[level])
+                    yield mean, [*rule[:position], line.cut(source, looser), *rule[position + 1 :]]
+        lenient = replace(self, target=replace(self.target, worth=self.target.worth - self.target.worth.min() / 2))
+        if further := lenient._next_line(rule):
+            left = self.target.beside(rule)
+            yield left.gain(further) / left.meets(further).sum(), [*rule, further]
 
 
-def _others(rule: list[Term], position: int) -> list[Term]:
+def _conjunctions(left: Target, longest: int) -> Iterator[Line]:
+    """Lines grown one predicate at a time, each with its cuts tuned."""
+    everyone, seen = np.arange(len(left.worth)), set()
+    gained = totals_reaching(left.levels, np.flatnonzero(left.worth > 0), left.worth)[0]
+    lost = gained - totals_reaching(left.levels, everyone, left.worth)[0]
+    for leniency in _LENIENCIES:
+        first = (gained - leniency * lost)[:, 1:]
+        for source in np.argsort(-first.max(1), kind="stable")[:_SEEDS].tolist():
+            line, lenient = Line({source: _tightest_best(np.r_[0, first[source]])}), leniency
+            while True:
+                if frozenset(line.cuts) not in seen:
+                    seen.add(frozenset(line.cuts))
+                    yield left.tuned(line)
+                lenient = min(1, _STRICTER * lenient)
+                if len(line.cuts) >= longest or not (longer := _extension(left, line, lenient)):
+                    break
+                line = longer
+
+
+def _extension(left: Target, line: Line, leniency: float) -> Line | None:
+    """The line with the further predicate that gains most; None if none gains."""
+    rows = np.flatnonzero(left.meets(line))
+    worth = np.where(left.worth > 0, left.worth, leniency * left.worth)
+    gain = totals_reaching(left.levels, rows, worth)[0]
+    now = gain[0, 0]
+    gain[list(line.cuts)] = -np.inf
+    source = int(gain[:, 1:].max(1).argmax())
+    level = _tightest_best(gain[source])
+    return line.cut(source, level) if gain[source, level] > max(now, 0) else None
+
+
+def _tightest_best(value: np.ndarray) -> int:
+    """The highest of the levels that share the best value. Level 0 is no test at all."""
+    return int(np.flatnonzero(value[1:] >= value[1:].max() - 1e-9)[-1]) + 1
+
+
+def _others(rule: Sequence[Line], position: int) -> list[Line]:
     return [*rule[:position], *rule[position + 1 :]]
-
-
-def _without(term: Term, source: int) -> Term:
-    return {other: level for other, level in term.items() if other != source}

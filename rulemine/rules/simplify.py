@@ -6,16 +6,29 @@ negations, so propagation settles most of these questions. A small vote enters t
 as a whole.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations, permutations
 from math import comb
 
-from rulemine.rules.predicate import Predicate, Terms, plain_predicates
+import numpy as np
+
+from rulemine.rules.predicate import Predicate, Terms, plain_predicates, term_masks
 
 _LARGEST_EXPANSION = 70  # conjunctions, as of 4 out of 8; sympy takes a second to read a few hundred
 
 
 def simplify(terms: Terms) -> list[list[Predicate]]:
+    """The rule without the predicates and conjunctions that the others make needless.
+
+    Args:
+        terms: The rule as the search found it.
+
+    >>> from rulemine.rules.predicate import formula
+    >>> high, higher, old = Predicate("c:x", ">=", 5), Predicate("c:x", ">=", 9), Predicate("c:age", ">=", 60)
+    >>> formula(simplify([[high], [higher, old]]))
+    'x >= 5'
+    """
     rule = [list(dict.fromkeys(term)) for term in terms]
     predicates = list(plain_predicates(rule))
     if len({predicate.source for predicate in predicates}) == len(predicates):
@@ -23,6 +36,16 @@ def simplify(terms: Terms) -> list[list[Predicate]]:
     rule = _without_redundancy(rule)
     merged = _merge_categories(rule)
     return rule if merged is None else simplify(merged)
+
+
+def arranged(terms: Terms, values: Mapping[str, np.ndarray]) -> list[list[Predicate]]:
+    """With the largest conjunction first, and in each the most selective predicate first."""
+
+    def counted(predicate: Predicate) -> Predicate:
+        return replace(predicate, top=int(predicate.selects(values).sum()))
+
+    sizes = term_masks(terms, values, len(next(iter(values.values())))).sum(1)
+    return [sorted(map(counted, terms[t]), key=lambda p: p.top) for t in np.argsort(-sizes, kind="stable")]
 
 
 def expansion(vote: Predicate) -> list[list[Predicate]]:

@@ -1,16 +1,20 @@
 """What predicates can test: scorers, or columns. The search sees both as scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rulemine.data.view import TableView, View, checkable_columns, evenly
-from rulemine.pool.family import State
-from rulemine.pool.plain import ColumnValue
-from rulemine.pool.scorer import Scorer, score_all
 from rulemine.rules.predicate import Predicate, shortest_between
+from rulemine.scorers.family import State
+from rulemine.scorers.plain import ColumnValue
+from rulemine.scorers.scorer import Scorer, score_all
+from rulemine.selection.weights import Selection
+from rulemine.spec.model import RuleSpec
 from rulemine.stats.published import published
 
+_MOST_SCORERS = 12  # of each sort; a rule of the default length can test no more
 _RARE_SHARE = 0.02  # of the rows. A commoner category is worth a predicate of its own
 _MOST_RARE = 20  # categories in one predicate, which a reader can still scan
 _ORIGIN_ROWS = 1000  # enough to tell where a column lies
@@ -24,7 +28,7 @@ class _ColumnTest(ColumnValue):
         values = super().score(view.shared(checkable_columns), {})
         values = values[evenly(len(values), _ORIGIN_ROWS)]
         values = np.sort(values[np.isfinite(values)])
-        if not len(values) or values[0] == values[-1]:
+        if not len(values) or values[0] == values[-1] or self.settings.get("signed"):
             return {"origin": 0.0}
         centre = values[len(values) // 2]
         deviations = np.sort(np.abs(values[values != centre] / 2 - centre / 2))  # halves cannot overflow
@@ -68,12 +72,25 @@ class Source:
         """The source's column in ranking.csv."""
         return f"scorer:{self.scorer.name}" if self.column is None else f"column:{self.column}"
 
+    @property
+    def readable(self) -> bool:
+        """Whether a reader can check it by hand, or the spec offers it for the rule."""
+        return self.scorer.family.checkable or self.scorer.rule_only
+
     def values(self, view: View) -> np.ndarray:
         return scorer_values(self.scorer, view) if self.column is None else column_values(self.column, view)
 
-    def predicate(self, view: View, inside: np.ndarray) -> Predicate:
-        """The test, in raw units, that the objects in the mask meet and no others."""
+    def predicate(self, view: View, inside: np.ndarray, side: int = 0) -> Predicate:
+        """The test, in raw units, that the objects in the mask meet and no others.
+
+        Where scores have a sign, the mask holds every object's rise and then its fall, and `side` 1 is the fall.
+        """
         values = self.values(view)
+        if self.scorer.signed:
+            cut = _cut(np.r_[values, -values].clip(0), inside)
+            found = Predicate(self.label, "<=", 0.0 - cut) if side else Predicate(self.label, ">=", cut)
+            return replace(found, top=int(found.holds(values).sum()))
+        inside = inside[: view.size]
         if isinstance(self.scorer.family, _Gap):
             found = Predicate(self.label, "missing")
         elif values.dtype == object:
@@ -103,14 +120,60 @@ def _cut(values: np.ndarray, inside: np.ndarray) -> float:
     return float(shortest_between(below.max(), lowest) if len(below) else lowest) + 0.0
 
 
+def testable(
+    view: View, pool: Sequence[Scorer], selection: Selection, limits: RuleSpec, *, experts: bool
+) -> list[Source]:
+    """What a rule may test. The user's own hunches always are among it.
+
+    Args:
+        view: The data.
+        pool: The fitted scorers.
+        selection: Their weights.
+        limits: The spec's `[rule]`, whose `predicates` chooses between columns and scorers.
+        experts: Whether each column is a scorer, which a rule tests only if it has weight.
+
+    >>> job, run = three_studies()[0], three_studies_analysed()
+    >>> [s.label for s in testable(job.view, run.scores.pool, run.selection, job.spec.rule, experts=True)]
+    ['column:a', 'column:b', 'column:c']
+    """
+    kept = [pool[i] for i in sorted(selection.kept)]
+    offered = [scorer for scorer in pool if scorer.rule_only]
+    hunches = [scorer for scorer in (*kept, *offered) if scorer.family.declared]
+    if limits.predicates == "scorers":
+        heaviest = [pool[i] for i in selection.kept[:_MOST_SCORERS]]
+        checkable = [s for s in pool if s.family.checkable and (not s.opposite or s in kept)][:_MOST_SCORERS]
+        return [Source(s) for s in dict.fromkeys([*hunches, *heaviest, *offered[:_MOST_SCORERS], *checkable])]
+    if not experts:
+        return [*map(Source, hunches), *column_sources(view)]
+    return [_as_expert(scorer, view) for scorer in (*kept, *offered)]
+
+
+def _as_expert(scorer: Scorer, view: View) -> Source:
+    """A study is tested by its own column, unless its scores are no longer that column's values."""
+    settings = scorer.family.settings
+    if not isinstance(scorer.family, ColumnValue) or settings["direction"] not in ("up", "down"):
+        return Source(scorer)
+    direction = "up" if (settings["direction"] == "up") != scorer.opposite else "down"
+    test = _ColumnTest({**settings, "direction": direction})
+    return Source(replace(scorer, family=test, opposite=False, features=None).fitted(view, seed=0), settings["column"])
+
+
+def source_values(sources: Sequence[Source], view: View) -> dict[str, np.ndarray]:
+    """By each source's column in ranking.csv."""
+    return {label: source.values(view) for label, source in {source.label: source for source in sources}.items()}
+
+
 def column_sources(view: View) -> list[Source]:
     """Each column's sides or categories, as far as `suspect` allows; its gaps; and its rare categories together."""
     table = view.shared(checkable_columns)
     every_test = ColumnValue(dict.fromkeys(ColumnValue.options, "")).for_data(table)
+    # Of two tests that do equally well the search takes the first, which must not depend on what columns are called.
+    content = {name: values[:_ORIGIN_ROWS].tobytes() for name, values in zip(table.names, table.values, strict=True)}
+    every_test.sort(key=lambda settings: content[settings["column"]])
     sources = [_source(_ColumnTest(settings), view) for settings in every_test]
     if table is not view:  # computed columns, whose gaps are not the user's
         return sources
-    for column, values in zip(table.columns, table.values, strict=True):
+    for column, values in sorted(zip(table.columns, table.values, strict=True), key=lambda pair: content[pair[0].name]):
         settings = {"column": column.name, "direction": "", "category": ""}
         if column.suspect is None and np.isnan(values).any():
             sources.append(_source(_Gap(settings), view))

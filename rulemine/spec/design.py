@@ -33,7 +33,7 @@ class DesignSpec(Section):
     min_change: float | None = Field(
         default=None,
         ge=1,
-        description="A smaller fold change is not of interest; 1 turns that off. By default 1.2, or 1 with null.widen.",
+        description="A smaller fold change is not of interest; 1 turns that off. By default 1.2.",
     )
 
     @model_validator(mode="after")

@@ -31,7 +31,7 @@ class NullSpec(Section):
     samples: int = Field(default=100, ge=5, le=MAX_NULL_SAMPLES, description="How many null samples to draw.")
     path: str | None = Field(default=None, description="For kind scores: the same scores, computed on null data.")
     widen: bool | None = Field(
-        default=None, description="For experiments: true takes broad differences for a batch, false takes them as real."
+        default=None, description="For experiments: true takes broad differences for a hidden batch."
     )
 
 

@@ -9,6 +9,7 @@ from itertools import product
 from math import ceil, comb, expm1, inf, log, log1p
 
 import numpy as np
+from scipy.special import bdtrc
 
 from rulemine.errors import RulemineError
 
@@ -97,3 +98,21 @@ def smallest_plan(
     plans = [evaluate(alpha, eps_x, eps_y, k, n) for k, n in shapes if scorers is None or k * n <= scorers]
     plans.sort(key=lambda plan: (plan.order * plan.terms, plan.terms))  # of equal plans, `max` takes the first
     return max(plans, key=lambda p: (min(p.precision + _ROUNDING, precision), min(p.recall + _ROUNDING, recall)))
+
+
+def smallest_vote(
+    alpha: float, eps_x: float, eps_y: float, precision: float, recall: float, *, max_order: int, scorers: int
+) -> tuple[int, int, float, float]:
+    """The same for "at least k of these N": k, N, and the precision and recall that the binomial law gives.
+
+    An intersection is the vote with k = N, and a union the one with k = 1.
+
+    >>> smallest_vote(9, 0.1, 0.1, 0.9, 0.9, max_order=6, scorers=8)[:2]
+    (3, 4)
+    """
+    votes = []
+    for voters in range(1, scorers + 1):
+        for needed in range(1, min(voters, max_order) + 1):
+            found, false = bdtrc(needed - 1, voters, [1 - eps_y, eps_x]).tolist()
+            votes.append((needed, voters, found / (found + alpha * false) if found else 0.0, found))
+    return max(votes, key=lambda vote: (min(vote[2] + _ROUNDING, precision), min(vote[3] + _ROUNDING, recall)))

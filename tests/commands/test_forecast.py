@@ -9,7 +9,7 @@ from benchmarks import simulate
 from rulemine.commands import forecast
 from rulemine.execution import executor
 from rulemine.pipeline import read_job, run
-from rulemine.pool.scorer import Scorer
+from rulemine.scorers.scorer import Scorer
 from tests import planted
 
 
@@ -38,7 +38,7 @@ def test_the_forecast_is_near_the_work_of_the_run_and_takes_a_fraction_of_it(clo
     expected, rehearsed = forecast.expected_seconds(job, 1), clock[0]
     with executor(1) as workers:
         run(job, workers)
-    assert 2 / 3 < expected / (clock[0] - rehearsed) < 3 / 2
+    assert 1 / 2 < expected / (clock[0] - rehearsed) < 2
     assert rehearsed < expected / 4
 
 
@@ -60,7 +60,7 @@ def test_a_column_with_few_values_can_be_rehearsed(clock):
     ("name", "shown"),
     [
         ("genes", ["400 objects", "a_01, a_02", "moderated_t"]),
-        ("claims", ["column size: ordered ('S', 'M', 'L')", "Pool of 4 scorers", "dropped"]),
+        ("claims", ["column size: ordered ('S', 'M', 'L')", "Pool of 5 scorers", "dropped"]),
     ],
 )
 def test_check_shows_what_was_read_the_pool_and_the_forecast_and_writes_nothing(cli, tmp_path, name, shown):

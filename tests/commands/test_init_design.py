@@ -7,8 +7,8 @@ import pytest
 from rulemine.commands.init.design import design_part
 from rulemine.errors import RulemineError
 from rulemine.io.reading import read_grid
-from rulemine.kinds.conditions.model import build_design
-from rulemine.kinds.conditions.sheet import read_sheet
+from rulemine.kinds.experiments.model import build_design
+from rulemine.kinds.experiments.sheet import read_sheet
 from rulemine.spec.design import DesignSpec
 from rulemine.spec.section import FileFormat
 

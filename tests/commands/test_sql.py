@@ -12,7 +12,7 @@ import sqlglot
 
 from rulemine.commands.sql import sql_text
 from rulemine.errors import RulemineError
-from rulemine.kinds.tables.recipe import TableRecipe
+from rulemine.kinds.table_recipe import TableRecipe
 from rulemine.results.rule import Rule, freeze
 from rulemine.rules.dialects import DIALECTS
 from rulemine.rules.predicate import Predicate

@@ -80,13 +80,8 @@ def test_a_result_is_explained_and_evaluated(run, cli):
     assert "20 of them positive" in cli("evaluate", run / "result", run / "truth.csv").text
 
 
-@pytest.mark.parametrize("own_templates", [False, True])
 @pytest.mark.parametrize("name", RENDERED)
-def test_a_result_renders_with_our_templates_and_with_the_released_ones(run, cli, own_templates):
-    if own_templates:
-        shutil.copytree(STORED / "templates", run / "templates")
-        spec = run / "result/spec.resolved.toml"
-        spec.write_text(spec.read_text().replace("[report]", '[report]\ntemplates = "../templates"'))
+def test_a_result_renders(run, cli):
     outcome = cli("report", run / "result", "--format", "html")
     assert outcome.text
     assert not outcome.warnings

@@ -144,7 +144,7 @@ def _noise_table() -> Result:
 _OWN = {
     "markup": _marked_up,
     "doses": _doses,
-    "two groups": lambda: simulate.planted_table(rows=3000).mine(scorers=[{"family": "knn"}], null={"samples": 20}),
+    "two groups": lambda: simulate.planted_table(rows=3000).mine(null={"samples": 20}),
     "of ranking": _of_ranking,
     "too strict": lambda: planted.genes().changed(rule={"precision": 0.999}, selection={"method": "paper"}).mine(),
     "noise": lambda: planted.noise().mine(),

@@ -1,7 +1,6 @@
 import io
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ from pypdf import PdfReader
 
 from rulemine import Result
 from rulemine.io.spreadsheet import read_csv
-from tests.report.pages import MARKUP, html_of, missing, rendered, result_of, with_report
+from tests.report.pages import MARKUP, html_of, missing, rendered, result_of
 
 FORMULA = '=HYPERLINK("x"), 2'
 EXTRA = [f"Extra{place}" for place in range(24)]
@@ -191,14 +190,6 @@ def test_on_a_phone_the_ids_and_the_contents_stay_in_view(visit, wide):
         place = page.locator(part).first.bounding_box()
         assert 0 <= place["x"] < place["x"] + place["width"] <= 390
         assert 0 <= place["y"] < 800
-
-
-@pytest.mark.parametrize("file", ["objects.html.j2", "table.js"])
-def test_a_released_template_works_beside_the_others(visit, tmp_path, file):
-    shutil.copy(Path(__file__).parents[1] / "release/format_1/templates" / file, tmp_path)
-    page = visit(rendered(with_report(result_of("noise"), templates=str(tmp_path)), "html").decode())
-    page.fill("#search", "o99")
-    assert column(page, 2) == ["o99"]
 
 
 def test_markup_stays_text_and_fits_a_narrow_screen(visit):

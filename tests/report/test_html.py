@@ -41,7 +41,9 @@ def test_counts_equal_those_of_the_csv(name, tmp_path):
     top = [row[1] for row in page.one("#top-table").rows if len(row) > 1]
     assert top == listed["id"].head(10 if met.shape[1] == 1 else 5).tolist()
     rows = json.loads(page.one("#object-data").raw)["rows"]
-    assert {row[2]: (row[0], row[1]) for row in rows} == {r.id: (r.in_rule, r.rank) for r in ranking.itertuples()}
+    shown = ranking[ranking["id"].isin([row[2] for row in rows])]
+    assert {row[2]: (row[0], row[1]) for row in rows} == {r.id: (r.in_rule, r.rank) for r in shown.itertuples()}
+    assert (shown["in_rule"].sum(), len(shown) >= min(len(ranking), len(listed) + 200)) == (len(listed), True)
 
 
 @pytest.mark.parametrize("name", ["genes", "claims by scorers"])

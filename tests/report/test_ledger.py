@@ -4,7 +4,7 @@ import pytest
 
 import rulemine
 from benchmarks.simulate_ledgers import clean_ledger, with_schemes
-from rulemine.kinds.tables.ledger.catalogue import TESTS
+from rulemine.kinds.ledgers.catalogue import TESTS
 from rulemine.report.kinds.lookup import words_for
 from rulemine.rules.predicate import Predicate
 from tests.ledgers import background, spec_of

@@ -16,7 +16,8 @@ def test_the_summary_gives_the_verdict_the_count_and_the_rule(name):
     assert verdict.startswith(f"Verdict: {result.verdict} (")
     assert headline.startswith(f"{result.ranking['in_rule'].sum()} of {len(result.ranking)} ")
     assert rule == f"Rule: {result.rule}"
-    assert f"precision {percent(min(result.summary['rule']['precision']['estimate'], 0.999))}" in figures
+    shown = float(re.search(r"precision (?:over )?([\d.]+)%", figures)[1]) / 100
+    assert shown == pytest.approx(result.summary["rule"]["precision"]["estimate"], abs=0.011)
 
 
 def test_without_a_rule_the_summary_warns_off_the_ranking():

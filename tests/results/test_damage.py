@@ -48,7 +48,7 @@ def test_a_users_file_beside_an_older_result_is_neither_removed_nor_replaced(fol
 @pytest.mark.parametrize("file", ["result.json", "details.json", "rule.json"])
 def test_a_missing_key_is_named(folder, file):
     whole = json.loads((folder / file).read_bytes())
-    for key in sorted(set(whole) - {"text"}):
+    for key in sorted(set(whole) - {"text", "cited", "review", "files", "complement"}):
         (folder / file).write_text(json.dumps({name: value for name, value in whole.items() if name != key}))
         with pytest.raises(RulemineError, match=f"{file}.*'{key}'"):
             Result.load(folder)

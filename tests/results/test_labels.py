@@ -3,7 +3,7 @@
 import pytest
 
 from rulemine.errors import RulemineError
-from rulemine.results.labels import load_truth
+from rulemine.review.labels import load_truth
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from scipy import stats
 from benchmarks import simulate
 from rulemine import Result, RulemineError
 from rulemine.pipeline import read_job
-from rulemine.results.review.keys import Key, id_mark
-from rulemine.results.review.matching import Finder
+from rulemine.review.keys import Key, id_mark
+from rulemine.review.matching import Finder
 from rulemine.stats.sampling import count_from_sample
 from tests import planted
 from tests.planted import members
@@ -91,7 +91,7 @@ def test_known_positives_alone_teach(tmp_path):
     (tmp_path / "known.csv").write_text("id,positive\n" + "".join(f"{i:04},1\n" for i in range(6)))
     result = reviewed(tmp_path / "known.csv")
     assert sought(result.ranking["id"][:GROUP]).mean() > 0.9 > sought(first_run().ranking["id"][:GROUP]).mean()
-    assert sought(list(members(result.ranking))).mean() > 0.85
+    assert sought(list(members(result.ranking))).sum() > 0.9 * GROUP
 
 
 def test_random_verdicts_measure_the_list_and_change_nothing(tmp_path):

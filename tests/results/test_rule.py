@@ -55,9 +55,12 @@ def test_the_printed_rule_selects_the_same_rows_on_any_scale(scale):
     case = planted.scores()
     frame = case.frame.set_index("id") * scale
     result = planted.Case(frame.reset_index(), case.spec).mine()
-    least, tests = re.fullmatch(r"at least (\d+) of \((.*)\)", result.rule.text).groups()
-    votes = sum(frame.eval(test).astype(int) for test in tests.split(", "))
-    assert set(frame.index[votes >= int(least)]) == members(result.ranking)
+
+    def as_sum(vote):
+        return f"({' + '.join(f'1 * ({test})' for test in vote[2].split(', '))} >= {vote[1]})"
+
+    text = re.sub(r"at least (\d+) of \((.*?)\)", as_sum, result.rule.text).replace("AND", "and").replace("OR", "or")
+    assert set(frame.index[frame.eval(text)]) == members(result.ranking)
 
 
 @pytest.mark.parametrize(("name", "column"), [("genes", "b_08"), ("claims by scorers", "torque"), ("scores", None)])

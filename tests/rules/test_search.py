@@ -1,73 +1,77 @@
-from dataclasses import replace
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rulemine.rules.evidence import Evidence, Objects
-from rulemine.rules.search import Goal, Search, length
+from rulemine.rules.levels import totals_reaching
+from rulemine.rules.plan import plan_rule
+from rulemine.rules.search import Line, Search, Target, length
 from rulemine.spec.model import RuleSpec
 
-TERMS = st.lists(st.dictionaries(st.integers(0, 3), st.integers(1, 9), min_size=1), max_size=3)
+
+def levels_of(seed, sources=6, rows=600, steps=10):
+    return np.random.default_rng(seed).integers(1, steps + 1, (sources, rows), np.uint8)
 
 
-def slow_mask(levels, terms):
-    return np.array([any(all(row[s] >= level for s, level in t.items()) for t in terms) for row in levels.T], bool)
+def target_of(levels, wanted, room=np.inf):
+    return Target(levels, np.where(wanted, 1.0, -1.0), np.empty(0, int), float(wanted.sum()), room)
 
 
-@settings(max_examples=50)
-@given(TERMS, TERMS.filter(len))
-def test_counts_and_scans_equal_a_slow_twin(others, terms):
-    levels = np.random.default_rng(0).integers(0, 10, (4, 150), np.uint8)
-    objects, new = Objects.of(levels), slow_mask(levels, terms[:1]) & ~slow_mask(levels, others)
-    assert objects.count(terms) == slow_mask(levels, terms).sum()
-    expected = [[(new & (levels[source] >= level)).sum() for level in range(11)] for source in (1, 3)]
-    assert objects.scan(terms[0], others, [1, 3])[:, :11].tolist() == expected
+def test_the_totals_are_those_of_a_loop():
+    levels, worth, rows = levels_of(0), np.random.default_rng(1).normal(size=600), np.arange(0, 600, 3)
+    totals, sizes = totals_reaching(levels, rows, worth)
+    for source, level in product(range(6), range(12)):
+        inside = rows[levels[source, rows] >= level]
+        assert (totals[source, level], sizes[source, level]) == (pytest.approx(worth[inside].sum()), len(inside))
 
 
-def planted(*groups):
-    """Uniform levels, but for 150 objects in each group, which are high in the group's sources."""
-    rng = np.random.default_rng(0)
-    levels, *samples = rng.integers(1, 101, (21, 8, 3000), np.uint8)
-    for g, sources in enumerate(groups):
-        levels[list(sources), 150 * g : 150 * (g + 1)] = rng.integers(86, 101, (len(sources), 150))
-    return Evidence.against_null(levels, samples, 3000 - 150 * len(groups))
+@pytest.mark.parametrize("seed", range(5))
+def test_a_planted_rule_is_found_exactly(seed):
+    levels = levels_of(seed)
+    planted = [Line({0: 8, 1: 6}), Line({2: 7, 3: 7, 4: 5})]
+    wanted = target_of(levels, np.ones(600, bool)).selects(planted)
+    assert sorted(Search(target_of(levels, wanted), RuleSpec()).run([]), key=str) == planted
 
 
-def search(evidence, positives, **limits):
-    return Search(evidence, Goal(RuleSpec(**limits), 0.9, positives, least_surprise=5), [True] * 8).run()
+def test_a_planted_vote_is_found():
+    levels = levels_of(0, rows=2000)
+    target = target_of(levels, (levels[:5] >= 8).sum(0) >= 3)
+    assert Search(target, RuleSpec(), voters=range(6)).run([]) == [Line(dict.fromkeys(range(5), 8), 3)]
 
 
-def test_it_finds_two_planted_conjunctions_and_nothing_more():
-    evidence = planted((0, 1, 2), (3, 4, 5))
-    rule = search(evidence, 300)
-    assert sorted(map(sorted, rule)) == [[0, 1, 2], [3, 4, 5]]
-    chosen = evidence.data.mask(rule)
-    assert chosen[:300].sum() >= 0.9 * max(300, chosen.sum())
+@pytest.mark.parametrize("seed", range(5))
+def test_one_line_is_nearly_the_best_of_all_pairs(seed):
+    levels = levels_of(seed, sources=4, steps=6)
+    target = target_of(levels, levels[:3].sum(0) + np.random.default_rng(seed).normal(0, 1.5, 600) > 13)
+    pairs = [Line({a: x, b: y}) for a, b in combinations(range(4), 2) for x, y in product(range(1, 7), repeat=2)]
+    [line] = Search(target, RuleSpec(max_order=2, max_terms=1)).run([])
+    assert target.gain(line) >= 0.9 * max(map(target.gain, pairs))
 
 
-def test_it_stops_at_the_predicates_that_the_precision_needs():
-    assert length(search(planted(range(8)), 150)) == 3  # two leave 64 false objects beside the 150, three leave 10
+@settings(max_examples=25)
+@given(st.integers(0, 99), st.integers(1, 3), st.integers(1, 3), st.integers(1, 5), st.integers(5, 80))
+def test_a_rule_keeps_to_its_limits_and_its_room(seed, order, terms, predicates, room):
+    levels = levels_of(seed, rows=200, steps=40)
+    limits = RuleSpec(max_order=order, max_terms=terms, max_predicates=predicates)
+    search = Search(target_of(levels, levels[:3].max(0) > 36, room), limits)
+    rule = search.filled(search.run([]))
+    assert (len(rule) <= terms, length(rule) <= predicates) == (True, True)
+    assert all(line.length <= order for line in rule)
+    assert search.target.selects(rule).sum() <= room
 
 
-def test_noise_gives_no_rule():
-    assert search(planted(), np.inf) == []
-
-
-@pytest.mark.parametrize("limit", [{"max_terms": 1}, {"max_predicates": 5}, {"max_size": 100}])
-def test_limits_hold(limit):
-    evidence = planted((0, 1, 2), (3, 4, 5))
-    rule = search(evidence, 300, **limit)
-    measured = {"max_terms": len(rule), "max_predicates": length(rule), "max_size": evidence.count(rule)[0]}
-    assert all(0 < measured[key] <= value for key, value in limit.items())
-
-
-def test_a_precision_out_of_reach_of_the_order_gives_no_rule():
-    assert search(planted((0, 1, 2)), 150, max_order=1) == []
-
-
-def test_doubted_objects_count_as_false():
-    evidence = planted((0, 1, 2), (3, 4, 5))
-    evidence = replace(evidence, doubted=evidence.data.only(np.arange(3000) >= 150))
-    assert sorted(map(sorted, search(evidence, 300))) == [[0, 1, 2]]
+def test_the_plan_leads_to_a_rule_that_the_search_alone_does_not_reach():
+    """Five weak tests make the class together. Each decoy is better alone, and leads nowhere."""
+    rng, rows = np.random.default_rng(0), 20_000
+    real = np.arange(rows) < 200
+    weak = rng.random((5, rows)) < np.where(real, 1, 0.2)
+    decoys = rng.random((8, rows)) < np.where(real, 0.22, 0.001)
+    levels = (1 + np.vstack([weak, decoys])).astype(np.uint8)
+    search = Search(target_of(levels, real), RuleSpec(max_terms=1))
+    planned = plan_rule(levels, real.astype(float), rows, search.limits, vote=False)
+    with_plan, without = search.run(planned.lines), search.run([])
+    assert (planned.plan.order, planned.plan.terms) == (5, 1)
+    assert search.target.selects(with_plan)[real].all()
+    assert search.value(with_plan) > 1.5 * search.value(without)

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rulemine
-from rulemine.kinds.tables.recipe import TableRecipe
+from rulemine.kinds.table_recipe import TableRecipe
 from rulemine.pipeline import read_job
 from rulemine.results.rule import freeze
 from rulemine.rules.dialects import in_dialect

@@ -70,8 +70,8 @@ def test_a_rule_names_only_the_accounts_that_it_tests(tmp_path):
     rng = np.random.default_rng(0)
     odd = np.arange(1200) < 60
     accounts = np.where(odd, 999, rng.integers(100, 300, 1200))
-    frame = pd.DataFrame({"account": [f"IBAN000{n}" for n in accounts], "x": rng.normal(size=1200) + 9 * odd})
-    frame["y"] = rng.normal(size=1200)
+    frame = pd.DataFrame({"account": [f"IBAN000{n}" for n in accounts], "x": rng.normal(size=1200) + odd})
+    frame["y"] = frame["x"] ** 2
     data = {"kind": "table", "suspect": {"account": ["IBAN000999"]}}
     spec = {"data": data, "scorers": [{"family": "column", "column": "account"}], "rule": {"max_size": 60}}
     result = rulemine.mine(spec, frame)

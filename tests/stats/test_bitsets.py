@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rulemine.ensemble.levels import ladder, to_levels
+from rulemine.rules.levels import ladder, to_levels
 from rulemine.stats.bitsets import count_at_least, pack, pair_counts, top_cuts
 from rulemine.stats.overlap import agreement, agreement_curves, overlap_grid
 
@@ -55,7 +55,7 @@ def test_counts_and_levels_equal_numpy(scores):
     ladders = np.array([ladder(row) for row in scores])
     reached = scores[:, None] >= ladders[:, 1:, None]
     assert (count_at_least(scores, ladders[:, 1:].copy()) == reached.sum(2)).all()
-    assert (to_levels(scores, ladders) == reached.sum(1)).all()
+    assert (np.array(list(map(to_levels, scores, ladders))) == reached.sum(1)).all()
 
 
 def test_infinite_scores_have_a_top():

@@ -7,8 +7,8 @@ from rulemine.commands.init.lines import Part, comment, toml
 from rulemine.errors import RulemineError
 from rulemine.io.grid import Grid
 from rulemine.io.names import find
-from rulemine.kinds.conditions.model import build_design
-from rulemine.kinds.conditions.sheet import (
+from rulemine.kinds.experiments.model import build_design
+from rulemine.kinds.experiments.sheet import (
     LIKE_BATCHES,
     LIKE_PAIRS,
     group_columns,

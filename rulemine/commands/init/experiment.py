@@ -20,7 +20,7 @@ from rulemine.data import rows
 from rulemine.io.cells import truth
 from rulemine.io.grid import Grid
 from rulemine.io.names import find
-from rulemine.kinds.conditions.measurements import likely_scale
+from rulemine.kinds.experiments.measurements import likely_scale
 
 _FLAGS = ("Reverse", "Decoy", "Potential contaminant", "Contaminant", "Only identified by site")
 _NO_PROTEIN = re.compile(r"(REV__|CON__|rev_|contam_|Cont_|cRAP[-_]|DECOY_|#DECOY#|#CONTAM#)")

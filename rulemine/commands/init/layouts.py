@@ -16,7 +16,7 @@ from rulemine.io import anndata
 from rulemine.io.grid import Grid
 from rulemine.io.label_rows import without_labels
 from rulemine.io.reshape import per_group
-from rulemine.kinds.conditions.sheet import group_columns
+from rulemine.kinds.experiments.sheet import group_columns
 from rulemine.spec.data import DataSpec
 from rulemine.spec.section import FileFormat
 

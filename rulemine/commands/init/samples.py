@@ -8,7 +8,7 @@ import numpy as np
 
 from rulemine.io.grid import Grid
 from rulemine.io.names import fold, matching, natural
-from rulemine.kinds.conditions.sheet import group_columns
+from rulemine.kinds.experiments.sheet import group_columns
 
 _CHANNEL = r"(?:F\d+: )?(?:\d{3}[NC]?, )?(?:(?:Sample|Control), ?)?"
 # What programs call a quantity, the one best suited to a comparison first, and the `values` that it has.

@@ -16,7 +16,7 @@ from rulemine.data import rows
 from rulemine.errors import RulemineError, listing, suggest
 from rulemine.io.grid import ROW_NAMES, Grid
 from rulemine.io.reading import read_grid
-from rulemine.kinds.conditions.sheet import SHEET_COLUMNS
+from rulemine.kinds.experiments.sheet import SHEET_COLUMNS
 from rulemine.spec.paths import relative
 from rulemine.spec.section import FileFormat
 

@@ -10,8 +10,8 @@ from rulemine.data import rows
 from rulemine.errors import RulemineError
 from rulemine.io.grid import Grid
 from rulemine.io.names import find, lower_is_better
-from rulemine.kinds.tables.experts import SIGNED_NAME
-from rulemine.kinds.tables.studies import read_id_list
+from rulemine.kinds.studies.files import read_id_list
+from rulemine.kinds.studies.reading import SIGNED_NAME
 from rulemine.spec.data import DataSpec
 from rulemine.spec.paths import relative
 from rulemine.spec.section import FileFormat

@@ -9,11 +9,11 @@ import numpy as np
 from rulemine.data import columns
 from rulemine.data.codes import codes_warning
 from rulemine.data.dataset import Column, Table
+from rulemine.data.derived import derive, operands_of
 from rulemine.data.load import Account, Objects
 from rulemine.errors import RulemineError, listing
 from rulemine.io.grid import Grid
 from rulemine.io.names import alphabetical, expand, matching
-from rulemine.kinds.tables.derived import derive, operands_of
 from rulemine.spec.data import DataSpec
 
 _MOST_NOTES = 3  # of one kind; more would bury the other warnings

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from rulemine.kinds.tables.picture import LevelProfile, NumberProfile, TablePicture
+from rulemine.kinds.table_picture import LevelProfile, NumberProfile, TablePicture
 from rulemine.report.figures import canvas
 from rulemine.report.figures.canvas import dots, finish, label, legend, map_axes, plot
 from rulemine.report.pieces import Figure

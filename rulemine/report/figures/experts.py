@@ -5,7 +5,7 @@ from itertools import groupby
 import numpy as np
 from matplotlib.patches import Rectangle
 
-from rulemine.kinds.tables.panel_portrait import PanelProfile
+from rulemine.kinds.studies.portrait import PanelProfile
 from rulemine.report.figures import canvas
 from rulemine.report.figures.canvas import finish, label, plot
 from rulemine.report.pieces import Figure

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rulemine.kinds.tables.ledger.picture import Share
+from rulemine.kinds.ledgers.picture import Share
 from rulemine.report.figures import canvas
 from rulemine.report.figures.canvas import finish, label, plot
 from rulemine.report.pieces import Figure

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from rulemine.kinds.conditions.picture import ConditionsPicture, Question
+from rulemine.kinds.experiments.picture import ConditionsPicture, Question
 from rulemine.report.pieces import Column, Table
 from rulemine.report.wording import counted, joined
 

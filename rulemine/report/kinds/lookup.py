@@ -1,8 +1,8 @@
 """The one place where the report asks for the kind."""
 
-from rulemine.report.kinds.conditions import ConditionsWords
-from rulemine.report.kinds.ledger import LedgerWords
-from rulemine.report.kinds.scores import ScoresWords
+from rulemine.report.kinds.experiments import ConditionsWords
+from rulemine.report.kinds.ledgers import LedgerWords
+from rulemine.report.kinds.studies import ScoresWords
 from rulemine.report.kinds.table import TableWords
 from rulemine.report.words import Words
 from rulemine.results.record import Record

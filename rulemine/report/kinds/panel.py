@@ -2,23 +2,23 @@
 
 import pandas as pd
 
-from rulemine.kinds.tables.panel_portrait import ExpertProfile, PanelProfile
+from rulemine.kinds.studies.portrait import ExpertProfile, PanelProfile
 from rulemine.report.pieces import Block, Column, Table
-from rulemine.report.wording import counted, joined
+from rulemine.report.wording import joined
 from rulemine.results.summary import Summary
 
 _NAMED = 3  # experts in one sentence
 _STANDINGS = {  # by the code of the reason: whether to trust the expert, and why
     "agrees": ("Yes", "Others bear it out, far beyond chance."),
-    "unproven": ("Perhaps", "Shows too little to be judged by; nothing speaks against it."),
+    "unproven": ("Perhaps", "Others bear it out no more than chance gives."),
     "unchecked": ("Unknown", "No agreement shows its worth."),
-    "blind": ("No", "Does not agree with the trusted experts, so it was left out."),
-    "against": ("No", "Ranks against the trusted experts, so it was left out."),
+    "blind": ("No", "Does not agree with the trusted experts."),
+    "against": ("No", "Ranks against the trusted experts."),
 }
 _HOW = (
     "Nobody told the analysis which experts are right. Experts that work independently agree only where they see the "
-    "same thing, so each is trusted as far as the others bear it out. One that alone sees something true would be "
-    "left out, and a bias that several share would pass for knowledge."
+    "same thing, so each is trusted as far as the others bear it out. One that alone sees something true counts for "
+    "less, and a bias that several share would pass for knowledge."
 )
 
 
@@ -45,8 +45,13 @@ def blocks(panel: PanelProfile, summary: Summary, many: str) -> list[Block]:
     return [_HOW, _table(panel, summary, many), *_plan(panel, summary, many), experts.agreement(panel)]
 
 
+def _standing(expert: ExpertProfile) -> tuple[str, str]:
+    """The other codes are those of a selection against supplied null scores, or by the papers' thresholds."""
+    return _STANDINGS.get(expert.standing, ("Yes" if expert.weight else "No", "See the table of scorers."))
+
+
 def _why(expert: ExpertProfile) -> str:
-    _, why = _STANDINGS[expert.standing]
+    why = _standing(expert)[1] + ("" if expert.weight else " It was left out.")
     if expert.turned:
         why += " It was upside down, and was turned round."
     if expert.copies:
@@ -58,7 +63,7 @@ def _table(panel: PanelProfile, summary: Summary, many: str) -> Table:
     experts = panel.experts
     columns = [
         Column("Expert", pd.Series([expert.name for expert in experts]), "text"),
-        Column("Trust", pd.Series([_STANDINGS[expert.standing][0] for expert in experts]), "text"),
+        Column("Trust", pd.Series([_standing(expert)[0] for expert in experts]), "text"),
         Column("Weight", pd.Series([expert.weight for expert in experts]), "share"),
     ]
     if any(expert.scored < summary.objects for expert in experts):
@@ -85,8 +90,8 @@ def _plan(panel: PanelProfile, summary: Summary, many: str) -> list[str]:
         return [rates]
     side = " on the same side" if vote.sides > 1 else ""
     why = (
-        f"Alone, an expert of the rule misses {plan.eps_y:.0%} on average and raises false alarms on {plan.eps_x:.1%}. "
-        f"Theory predicts that asking for {vote.needed} of {counted(vote.voters, 'test')}{side} gives a precision of "
+        f"Alone, a useful expert misses {plan.eps_y:.0%} on average and raises false alarms on {plan.eps_x:.1%}. "
+        f"Theory predicts that asking for {plan.order} such tests{side} gives a precision of "
         f"{plan.precision:.0%} and a recall of {plan.recall:.0%}."
     )
     if rule.basis == "null" and rule.recall:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from rulemine.kinds.tables.picture import LevelProfile, TablePicture
+from rulemine.kinds.table_picture import LevelProfile, TablePicture
 from rulemine.report.pieces import Block, Column, Figures, Table
 from rulemine.report.wording import capital, counted
 from rulemine.report.words import Words

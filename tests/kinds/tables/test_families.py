@@ -14,8 +14,8 @@ from rulemine.data.view import TableView
 from rulemine.kinds.registry import family_named
 from rulemine.kinds.tables import families as table
 from rulemine.kinds.tables.families.search import nearest
-from rulemine.pool.expand import expand
-from rulemine.pool.scorer import score_all
+from rulemine.scorers.expand import expand
+from rulemine.scorers.scorer import score_all
 from rulemine.stats.axes import principal_axes
 
 RNG = np.random.default_rng(0)
@@ -139,7 +139,7 @@ def test_isolation_forest_tells_apart_rows_beyond_all_that_it_saw():
     assert np.all(np.diff(scores("isolation_forest", rows)) > 0)
 
 
-OUTLIER_FAMILIES = [family for family in table.FAMILIES if family.name != "suspect"]
+OUTLIER_FAMILIES = [family for family in table.FAMILIES if family.name not in ("suspect", "enriched_rules")]
 VALUES = {
     "distance": [0, 1, 2, 3, 4, 5],
     "neighbors": [2, 5, 30],
@@ -160,12 +160,6 @@ VALUES = {
 def test_each_variation_changes_the_ranking(family, option):
     found = score_all(fitted(view(ROWS), family=family, **{option: VALUES[option]}), view(ROWS))
     assert len(np.unique(stats.rankdata(found, axis=1), axis=0)) == len(VALUES[option])
-
-
-def test_the_default_pool_has_forty_scorers_of_every_family():
-    pool = expand([], table.default_pool(view(ROWS)), "table", view(ROWS), 0, family_named)
-    assert len(pool) >= 40
-    assert {type(scorer.family) for scorer in pool} == set(OUTLIER_FAMILIES)
 
 
 def test_trimming_keeps_a_tight_cluster_from_vouching_for_itself():

@@ -62,7 +62,7 @@ def test_useless_columns_are_left_out_and_named(read, csv, date):
 def test_doubtful_columns_are_pointed_out(read, csv):
     warnings = read(csv(rows=30, claim=range(500, 530), city=["Rome", "rome", "Oslo"])).warnings
     assert "'Rome', 'rome'" in warnings[0]
-    assert "'claim' looks like an id" in warnings[1]
+    assert "'claim' holds numbers but is not scored" in warnings[1]
 
 
 def test_columns_exclude_and_annotations(read, csv):
@@ -127,7 +127,7 @@ def test_scores_are_high_unless_ascending(read, csv):
     dataset = read(content, kind="scores", ascending=["p_value"])
     assert by_name(dataset, "suspect") == {"t": "high", "p_value": "low", "minus_log_p": "high"}
     assert not dataset.warnings
-    assert "'p_value'. If they hold p-values" in read(content, kind="scores").warnings[0]
+    assert by_name(read(content, kind="scores"), "suspect")["p_value"] == "low"
 
 
 def test_score_files_are_outer_joined_by_id(read, write, cells):

@@ -1,7 +1,8 @@
 """What the families for tables have in common."""
 
-from rulemine.pool.family import Family
+from rulemine.scorers.family import Family
 
 
 class TableFamily(Family):
     kinds = ("table",)
+    measures_distance = True

@@ -19,7 +19,7 @@ from rulemine.kinds.tables.families.space import (
     transform,
     whitening,
 )
-from rulemine.pool.family import DISTANCE, Option, State
+from rulemine.scorers.family import DISTANCE, Option, State
 from rulemine.stats.axes import LEADING, is_wide, principal_axes
 
 
@@ -28,7 +28,7 @@ class Centroid(TableFamily):
     options: ClassVar[Mapping[str, Option]] = {"distance": DISTANCE, "trim": TRIM}
 
     def fit(self, view: TableView, seed: int) -> State:
-        return view.shared(fit_space, seed, self.settings["trim"], False)
+        return view.shared(fit_space, self.settings["trim"], False)
 
     def score(self, view: TableView, state: State) -> np.ndarray:
         return _length(view.shared(place, state), self.settings["distance"])
@@ -46,10 +46,10 @@ class Mahalanobis(TableFamily):
     def fit(self, view: TableView, seed: int) -> State:
         trim, components = self.settings["trim"], self.settings["components"]
         if not components:
-            return view.shared(fit_space, seed, trim, True)
-        space = view.shared(fit_space, seed, trim, False)
-        axes = view.shared(_axes_of_all_rows, seed, max(components, LEADING))[:, :components]
-        axes = axes @ whitening(view.shared(ordinary_points, seed, trim) @ axes)
+            return view.shared(fit_space, trim, True)
+        space = view.shared(fit_space, trim, False)
+        axes = view.shared(_axes_of_all_rows, max(components, LEADING))[:, :components]
+        axes = axes @ whitening(view.shared(ordinary_points, trim) @ axes)
         return {**space, "scale": np.ones(len(axes)), "axes": axes}
 
     def score(self, view: TableView, state: State) -> np.ndarray:
@@ -69,8 +69,8 @@ class PcaResidual(TableFamily):
     options: ClassVar[Mapping[str, Option]] = {"explained": Option(0.5, limits=(0.0, 1.0)), "trim": TRIM}
 
     def fit(self, view: TableView, seed: int) -> State:
-        space = view.shared(fit_space, seed, self.settings["trim"], False)
-        points = transform(view.shared(ordinary_points, seed, self.settings["trim"]), space)
+        space = view.shared(fit_space, self.settings["trim"], False)
+        points = transform(view.shared(ordinary_points, self.settings["trim"]), space)
         variances, axes = principal_axes(points)
         wanted = self.settings["explained"] * points.var(axis=0, dtype=float).sum()
         explaining = int(np.searchsorted(np.cumsum(variances) - variances, wanted))
@@ -86,8 +86,8 @@ class PcaResidual(TableFamily):
         return "depart most from the usual relations between the columns"
 
 
-def _axes_of_all_rows(view: TableView, seed: int, wanted: int) -> np.ndarray:
-    _, axes = principal_axes(np.clip(view.shared(sample_points, seed), -WILD, WILD), wanted)
+def _axes_of_all_rows(view: TableView, wanted: int) -> np.ndarray:
+    _, axes = principal_axes(np.clip(view.shared(sample_points), -WILD, WILD), wanted)
     return axes
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from rulemine.data.dataset import Column
 from rulemine.data.view import TableView
 from rulemine.kinds.tables.families.gaps import fill_gaps, fit_filling
-from rulemine.pool.family import State
+from rulemine.scorers.family import State
 
 SAMPLE_ROWS = 2048  # families learn from this many rows at most, so that their cost is linear in the rows
 LIMIT = 1e5  # coordinates stop here, so that their fifth powers fit in float32
@@ -26,16 +26,16 @@ _LARGEST = float(np.finfo(float).max)
 NUMBER, FLAG, LEVEL, RARITY = range(4)
 
 
-def sample(view: TableView, seed: int) -> TableView:
-    """The rows to fit on, in random order."""
-    return view.take(np.random.default_rng(seed).choice(view.size, min(view.size, SAMPLE_ROWS), replace=False))
+def sample(view: TableView) -> TableView:
+    """The rows to fit on. They go by the rows' content, so that no seed decides a ranking."""
+    return view.thinned(SAMPLE_ROWS)
 
 
-def fit_encoding(view: TableView, seed: int) -> State:
+def fit_encoding(view: TableView) -> State:
     values = view.thinned(_SCALE_ROWS).values
     columns = {str(i): _fit_column(column, values[i]) for i, column in enumerate(view.columns)}
     roles = np.concatenate([coding["roles"] for coding in columns.values()])
-    return {"columns": columns, "roles": roles, **fit_filling(_with_gaps(view.shared(sample, seed), columns))}
+    return {"columns": columns, "roles": roles, **fit_filling(_with_gaps(view.shared(sample), columns))}
 
 
 def encode(view: TableView, encoding: State) -> np.ndarray:

@@ -15,7 +15,7 @@ from rulemine.data.view import TableView, View
 from rulemine.kinds.tables.families.base import TableFamily
 from rulemine.kinds.tables.families.encoding import LIMIT, encode, fit_encoding
 from rulemine.kinds.tables.families.space import TRIM, ordinary_points
-from rulemine.pool.family import Option, State
+from rulemine.scorers.family import Option, State
 
 TREES = 40  # few for one forest, but the default pool averages over many forests
 BLOCK_ROWS = 256  # rows that descend a tree together, so that their memory reads overlap
@@ -31,7 +31,7 @@ class IsolationForest(TableFamily):
     def fit(self, view: TableView, seed: int) -> State:
         """Trees are complete and stored as heaps: node n has children 2n and 2n + 1, and the root is 1."""
         trim, tree_rows = self.settings["trim"], self.settings["tree_rows"]
-        points = view.shared(ordinary_points, seed, trim)
+        points = view.shared(ordinary_points, trim)
         # No row is in most of the trees, or it would look more ordinary than a new one.
         size = min(tree_rows, max(len(points) // 2, 2), len(points))
         leaves = 1 << max(size - 1, 1).bit_length()
@@ -44,7 +44,7 @@ class IsolationForest(TableFamily):
         for tree in range(TREES):
             rows = points[random.choice(len(points), size, replace=False)]
             _grow(rows, random.random((leaves, 2)), remaining, features[tree], nodes[tree], lengths[tree])
-        encoding = view.shared(fit_encoding, seed)
+        encoding = view.shared(fit_encoding)
         return {"encoding": encoding, "features": features, "nodes": nodes, "lengths": lengths[:, leaves:]}
 
     def score(self, view: TableView, state: State) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rulemine.compiled import kernel
-from rulemine.pool.family import State
+from rulemine.scorers.family import State
 from rulemine.stats.axes import along, is_wide, principal_axes, remaining_variance
 
 _SWEEPS = 10  # the gaps of one row predict each other, and have settled by then

@@ -9,7 +9,7 @@ from rulemine.data.view import TableView, View
 from rulemine.kinds.tables.families.base import TableFamily
 from rulemine.kinds.tables.families.encoding import FLAG, NUMBER, RARITY, RARITY_STEP, WILD, encode, fit_encoding
 from rulemine.kinds.tables.families.space import TRIM, ordinary_points, sample_points
-from rulemine.pool.family import Option, State
+from rulemine.scorers.family import Option, State
 
 _NARROWEST_RANGE = 1e-3  # deviations; gives the bins of a constant column a width
 
@@ -18,11 +18,11 @@ class _MarginalFamily(TableFamily):
     """A column's surprise is a step function of its value; a category's is the rarity of its level."""
 
     def fit(self, view: TableView, seed: int) -> State:
-        ordinary = view.shared(ordinary_points, seed, self.settings["trim"])
-        points = view.shared(sample_points, seed)
-        edges = self._edges(view, seed)
+        ordinary = view.shared(ordinary_points, self.settings["trim"])
+        points = view.shared(sample_points)
+        edges = self._edges(view)
         surprise = {j: self._surprise(edges[j], ordinary[:, int(j)], points[:, int(j)]) for j in edges}
-        return {"encoding": view.shared(fit_encoding, seed), "edges": edges, "surprise": surprise}
+        return {"encoding": view.shared(fit_encoding), "edges": edges, "surprise": surprise}
 
     def score(self, view: TableView, state: State) -> np.ndarray:
         points = view.shared(encode, state["encoding"])
@@ -33,7 +33,7 @@ class _MarginalFamily(TableFamily):
             total += np.take(state["surprise"][key], steps)
         return total
 
-    def _edges(self, view: TableView, seed: int) -> State:
+    def _edges(self, view: TableView) -> State:
         """For each coordinate, the values at which a new step starts."""
         raise NotImplementedError
 
@@ -48,8 +48,8 @@ class Tail(_MarginalFamily):
     name = "tail"
     options: ClassVar[Mapping[str, Option]] = {"side": Option("both", choices=("both", "longer")), "trim": TRIM}
 
-    def _edges(self, view: TableView, seed: int) -> State:
-        return view.shared(_distinct_values, seed)
+    def _edges(self, view: TableView) -> State:
+        return view.shared(_distinct_values)
 
     def _surprise(self, edges: np.ndarray, ordinary: np.ndarray, values: np.ndarray) -> np.ndarray:
         counts = _counts(edges, ordinary)
@@ -74,8 +74,8 @@ class Histogram(_MarginalFamily):
     name = "histogram"
     options: ClassVar[Mapping[str, Option]] = {"bins": Option(10, limits=(2, 1000)), "trim": TRIM}
 
-    def _edges(self, view: TableView, seed: int) -> State:
-        return view.shared(_bins, seed, self.settings["bins"])
+    def _edges(self, view: TableView) -> State:
+        return view.shared(_bins, self.settings["bins"])
 
     def _surprise(self, edges: np.ndarray, ordinary: np.ndarray, values: np.ndarray) -> np.ndarray:
         return np.log(len(ordinary) / np.maximum(_counts(edges, ordinary), 1))
@@ -84,20 +84,20 @@ class Histogram(_MarginalFamily):
         return "have the least common values over all columns"
 
 
-def _ordered_columns(view: TableView, seed: int) -> dict[str, np.ndarray]:
-    points, roles = view.shared(sample_points, seed), view.shared(fit_encoding, seed)["roles"]
+def _ordered_columns(view: TableView) -> dict[str, np.ndarray]:
+    points, roles = view.shared(sample_points), view.shared(fit_encoding)["roles"]
     return {str(j): points[:, j] for j in np.flatnonzero(np.isin(roles, (NUMBER, FLAG)))}
 
 
-def _distinct_values(view: TableView, seed: int) -> State:
+def _distinct_values(view: TableView) -> State:
     """A step for each sampled value, and one for the stretch between each two."""
-    columns = _ordered_columns(view, seed)
+    columns = _ordered_columns(view)
     return {j: np.union1d(values, np.nextafter(values, np.float32(np.inf))) for j, values in columns.items()}
 
 
-def _bins(view: TableView, seed: int, bins: int) -> State:
+def _bins(view: TableView, bins: int) -> State:
     edges = {}
-    for j, values in _ordered_columns(view, seed).items():
+    for j, values in _ordered_columns(view).items():
         low, high = np.clip([values.min(), values.max()], -WILD, WILD)
         # Half a bin of margin, so that a new row just past the sample's extremes is not taken for a rarity.
         half = max(high - low, _NARROWEST_RANGE) / (bins - 1) / 2

@@ -18,7 +18,7 @@ from rulemine.kinds.tables.families.space import (
     sample_points,
     transform,
 )
-from rulemine.pool.family import DISTANCE, Option, State, neighbors
+from rulemine.scorers.family import DISTANCE, Option, State, neighbors
 
 REFERENCE_ROWS = 512  # four times as many cost four times as much, and rank no better
 SEARCH_DEPTHS = (20, 60, 200)  # neighbour counts are rounded up to these, so that variations share a search
@@ -37,7 +37,7 @@ class _NeighborFamily(TableFamily):
     embeds_rows = True
 
     def fit(self, view: TableView, seed: int) -> State:
-        return {"reference": view.shared(_fit_reference, seed, self.settings["trim"], self.settings["decorrelate"])}
+        return {"reference": view.shared(_fit_reference, self.settings["trim"], self.settings["decorrelate"])}
 
     def warnings(self, state: State) -> list[str]:
         identical = state["reference"]["identical"]
@@ -100,18 +100,18 @@ class Lof(_NeighborFamily):
         return f"are the most isolated when compared with {self._similar_rows()}"
 
 
-def _fit_reference(view: TableView, seed: int, trim: float, decorrelate: bool) -> State:
-    space = view.shared(fit_space, seed, trim, decorrelate)
-    points = view.shared(ordinary_points, seed, trim)
+def _fit_reference(view: TableView, trim: float, decorrelate: bool) -> State:
+    space = view.shared(fit_space, trim, decorrelate)
+    points = view.shared(ordinary_points, trim)
     # Each reference is drawn afresh, so that their sampling errors average out in the ensemble.
-    drawn = np.random.default_rng([seed, round(1000 * trim), decorrelate]).permutation(len(points))[:REFERENCE_ROWS]
+    drawn = np.random.default_rng([round(1000 * trim), decorrelate]).permutation(len(points))[:REFERENCE_ROWS]
     rows = transform(points[np.resize(drawn, max(len(drawn), 2))], space)  # a lone row needs a neighbour too
-    return {"space": space, "rows": rows, "identical": view.shared(_most_identical, seed)}
+    return {"space": space, "rows": rows, "identical": view.shared(_most_identical)}
 
 
-def _most_identical(view: TableView, seed: int) -> int:
+def _most_identical(view: TableView) -> int:
     """The largest group of identical rows in the remotest fifth; ordinary rows may vouch for each other."""
-    points = view.shared(sample_points, seed)
+    points = view.shared(sample_points)
     remoteness = np.abs(points).sum(axis=1, dtype=float)
     remote = points[remoteness > np.quantile(remoteness, REMOTE_QUANTILE)]
     _, counts = np.unique(remote, axis=0, return_counts=True)

@@ -5,7 +5,7 @@ import numpy as np
 from rulemine.data.view import TableView
 from rulemine.kinds.tables.families.encoding import LIMIT, NUMBER, encode, fit_encoding, sample
 from rulemine.kinds.tables.families.gaps import ridge
-from rulemine.pool.family import Option, State
+from rulemine.scorers.family import Option, State
 from rulemine.stats.axes import along, is_wide, principal_axes, project, remaining_variance
 
 TRIM = Option(0.1, limits=(0.0, 0.5))
@@ -22,24 +22,24 @@ MEASURED = {
 }
 
 
-def sample_points(view: TableView, seed: int) -> np.ndarray:
-    return encode(view.shared(sample, seed), view.shared(fit_encoding, seed))
+def sample_points(view: TableView) -> np.ndarray:
+    return encode(view.shared(sample), view.shared(fit_encoding))
 
 
-def ordinary_points(view: TableView, seed: int, trim: float) -> np.ndarray:
+def ordinary_points(view: TableView, trim: float) -> np.ndarray:
     """The sample without the share `trim` that lies farthest from the typical row.
 
     Unusual rows that resemble each other would otherwise vouch for each other.
     """
-    points = view.shared(sample_points, seed)
+    points = view.shared(sample_points)
     remoteness = np.abs(points).sum(axis=1, dtype=float)
     return points[remoteness <= np.quantile(remoteness, 1 - trim, method="higher")]
 
 
-def fit_space(view: TableView, seed: int, trim: float, decorrelate: bool) -> State:
+def fit_space(view: TableView, trim: float, decorrelate: bool) -> State:
     """Centre and scale by the ordinary rows; `decorrelate` also evens out their spread in every direction."""
-    points = view.shared(ordinary_points, seed, trim).astype(float)
-    encoding = view.shared(fit_encoding, seed)
+    points = view.shared(ordinary_points, trim).astype(float)
+    encoding = view.shared(fit_encoding)
     scale = np.sqrt((1 - OVERALL_SHARE) * points.var(axis=0) + OVERALL_SHARE)
     space = {
         "encoding": encoding,

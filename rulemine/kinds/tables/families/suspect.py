@@ -6,7 +6,7 @@ from rulemine.data.dataset import Column
 from rulemine.data.view import TableView, View
 from rulemine.errors import RulemineError, listing
 from rulemine.kinds.tables.families.base import TableFamily
-from rulemine.pool.family import State
+from rulemine.scorers.family import State
 
 _MOST_STEPS = 1024  # of one column; they lie closest at the suspect end, where the order matters
 
@@ -43,8 +43,8 @@ def suspect_columns(view: TableView) -> list[int]:
 
 
 def suspect_share(view: TableView) -> float:
-    """This family's share of the weight. The others keep the share of the columns in which they heed `suspect`."""
-    return 1 - len(suspect_columns(view)) / len(view.columns)
+    """Its share of the default pool. The others keep the share of the columns in which they heed `suspect`."""
+    return 1 - len(suspect_columns(view)) / len(view.columns) if suspect_columns(view) else 0.0
 
 
 def _fit_column(column: Column, values: np.ndarray) -> State:

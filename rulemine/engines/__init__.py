@@ -1,1 +1,0 @@
-"""The ways to select scorers and find the rule."""

@@ -1,1 +1,0 @@
-"""For a class that shows in each good scorer's own tail, as it does against permutations."""

@@ -1,1 +1,0 @@
-"""The survey of null samples, the weights and the combined ranking."""

@@ -1,0 +1,163 @@
+"""Least squares of every row on one design.
+
+Blocks are never columns of the model: their means are subtracted from the values and from the other columns, which
+gives the same fit at a cost that does not grow with their number. The sums run in loops of our own because a
+library's matrix product may round a row differently according to the rows around it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulemine.compiled import kernel
+from rulemine.kinds.experiments.design import Design
+
+_TILE = 512  # rows at a time, so that their values stay in the cache
+_NEGLIGIBLE = 1e-9  # a sum of squares of columns whose range is one; below it, a column repeats the ones before
+
+
+@dataclass(frozen=True)
+class LeastSquares:
+    """Arrays are `[column, object]`, `[sample, object]` or `[object]`."""
+
+    slopes: np.ndarray  # of the covariates; zero for one that repeats others
+    change: np.ndarray  # of the tested columns; NaN where a row's gaps leave it undetermined
+    unit_variance: np.ndarray  # of `change`, per unit of noise
+    between: np.ndarray  # the mean square that the tested columns explain
+    residuals: np.ndarray
+    squares: np.ndarray  # of the residuals
+    df: np.ndarray
+
+
+def least_squares(values: np.ndarray, design: Design) -> LeastSquares:
+    """Fit `values[sample, object]`, which has NaN for a gap."""
+    columns, first_tested = np.hstack([design.covariates, design.tested]), design.covariates.shape[1]
+    centred, comparisons = design.within_blocks(columns), len(design.comparisons)
+    solver = np.ascontiguousarray(np.linalg.pinv(centred, rcond=np.sqrt(_NEGLIGIBLE)))
+    covariance = solver[first_tested:] @ solver[first_tested:].T
+    coefficients, residuals, squares = _fit_complete(values, design.blocks, centred, solver)
+    change = coefficients[first_tested:]
+    fit = LeastSquares(
+        slopes=coefficients[:first_tested],
+        change=change,
+        unit_variance=np.repeat(np.diag(covariance)[:, None], values.shape[1], axis=1),
+        between=np.einsum("ai,ab,bi->i", change, np.linalg.pinv(covariance), change) / max(comparisons, 1),
+        residuals=residuals,
+        squares=squares,
+        df=np.full(values.shape[1], float(design.residual_df())),
+    )
+    # A gap has made its row's squares NaN. A subset of the samples can leave a change undetermined in every row.
+    alone = np.isnan(squares) | (design.testable() < comparisons)
+    outputs = (coefficients, fit.unit_variance, fit.between, residuals, squares, fit.df)
+    _fit_each(values, design.blocks, columns, np.flatnonzero(alone), outputs)
+    return fit
+
+
+@kernel
+def _fit_complete(
+    values: np.ndarray, blocks: np.ndarray, centred: np.ndarray, solver: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Coefficients, residuals and their squares, for rows without gaps: they share one `solver[column, sample]`."""
+    samples, objects = values.shape
+    sizes = np.bincount(blocks)
+    coefficients, squares = np.zeros((len(solver), objects)), np.zeros(objects)
+    residuals = np.empty((samples, objects), np.float32)
+    for start in range(0, objects, _TILE):
+        stop = min(start + _TILE, objects)
+        sums, left = np.zeros((len(sizes), stop - start)), np.empty(stop - start)
+        for s in range(samples):
+            row, total = values[s, start:stop], sums[blocks[s]]
+            for i in range(len(row)):
+                total[i] += row[i]
+            for column in range(len(solver)):
+                weight, coefficient = solver[column, s], coefficients[column, start:stop]
+                for i in range(len(row)):
+                    coefficient[i] += weight * row[i]
+        for s in range(samples):
+            row, total, share = values[s, start:stop], sums[blocks[s]], 1 / sizes[blocks[s]]
+            for i in range(len(row)):
+                left[i] = row[i] - total[i] * share
+            for column in range(len(solver)):
+                weight, coefficient = centred[s, column], coefficients[column, start:stop]
+                for i in range(len(row)):
+                    left[i] -= weight * coefficient[i]
+            residual, square = residuals[s, start:stop], squares[start:stop]
+            for i in range(len(row)):
+                residual[i] = left[i]
+                square[i] += left[i] ** 2
+    return coefficients, residuals, squares
+
+
+@kernel
+def _fit_each(
+    values: np.ndarray, blocks: np.ndarray, columns: np.ndarray, rows: np.ndarray, outputs: tuple[np.ndarray, ...]
+) -> None:
+    """Fit the given rows one by one, each on the samples that it has, and write over their outputs."""
+    coefficients, unit_variance, between, residuals, squares, df = outputs
+    samples, width = columns.shape
+    first_tested = width - len(unit_variance)
+    table = np.empty((samples, width + 1))  # the columns, and last the row's values
+    products, fitted = np.empty((width + 1, width + 1)), np.zeros(width, np.bool_)
+    for i in rows:
+        table[:, :width], table[:, width] = columns, values[:, i]
+        free = _centre_and_multiply(table, blocks, products)
+        explained = 0.0
+        for column in range(width):
+            fitted[column] = products[column, column] > _NEGLIGIBLE
+            if fitted[column]:
+                if column >= first_tested:
+                    explained += products[column, width] ** 2 / products[column, column]
+                _sweep(products, column)
+        coefficients[:, i], residuals[:, i] = 0.0, table[:, width]
+        for column in range(width):
+            if fitted[column]:
+                coefficients[column, i] = products[column, width]
+                for s in range(samples):
+                    residuals[s, i] -= table[s, column] * products[column, width]
+        for column in range(first_tested, width):
+            determined = fitted[column]
+            for other in range(width):  # a column that was left out may be a sum of others, which then share its part
+                determined &= fitted[other] or products[column, other] ** 2 < _NEGLIGIBLE
+            unit_variance[column - first_tested, i] = products[column, column] if determined else np.nan
+            if not determined:
+                coefficients[column, i] = np.nan
+        tested = fitted[first_tested:].sum()
+        between[i] = explained / tested if tested else np.nan
+        df[i] = free - fitted.sum()
+        squares[i] = max(products[width, width], 0.0) if df[i] else 0.0
+
+
+@kernel
+def _centre_and_multiply(table: np.ndarray, blocks: np.ndarray, products: np.ndarray) -> int:
+    """Centre the samples that have a value in their blocks, sum their cross products, and count their freedom."""
+    samples, width = table.shape
+    sums, sizes = np.zeros((blocks.max() + 1, width)), np.zeros(blocks.max() + 1, np.int64)
+    for s in range(samples):
+        if not np.isnan(table[s, -1]):
+            sizes[blocks[s]] += 1
+            for a in range(width):
+                sums[blocks[s], a] += table[s, a]
+    products[:] = 0.0
+    for s in range(samples):
+        if not np.isnan(table[s, -1]):
+            for a in range(width):
+                table[s, a] -= sums[blocks[s], a] / sizes[blocks[s]]
+            for a in range(width):
+                for b in range(width):
+                    products[a, b] += table[s, a] * table[s, b]
+    return int(sizes.sum() - np.count_nonzero(sizes))
+
+
+@kernel
+def _sweep(products: np.ndarray, pivot: int) -> None:
+    """Bring a column into the fit, as in Goodnight, "A tutorial on the SWEEP operator"."""
+    size = products[pivot, pivot]
+    for b in range(len(products)):
+        products[pivot, b] /= size
+    for a in range(len(products)):
+        if a != pivot:
+            factor = products[a, pivot]
+            for b in range(len(products)):
+                products[a, b] -= factor * products[pivot, b]
+            products[a, pivot] = -factor / size
+    products[pivot, pivot] = 1 / size

@@ -1,0 +1,97 @@
+"""Each row's variance shrunk towards that of similar rows, and the standard errors that follow.
+
+This is the model of Smyth, "Linear models and empirical Bayes methods for assessing differential expression in
+microarray experiments".
+"""
+
+import numpy as np
+from scipy.special import digamma, polygamma, stdtr
+
+from rulemine.compiled import kernel
+from rulemine.kinds.experiments.changes import changes
+from rulemine.kinds.experiments.prepared import Prepared
+
+NoisePrior = dict[str, np.ndarray]  # "df", and "log_variance" at each of the "levels"; rule.json holds it as it is
+
+_STAND_IN_ERROR = 0.1  # of a change that rests on a stand-in: the detection floor is itself only an estimate
+_MOST_DF = 200.0  # past this, a row's own variance no longer matters
+_LEAST_DF = 0.5  # the prior then weighs less than one residual
+_ROWS_PER_KNOT = 150  # they fix the mean of a log variance to about a tenth
+_MOST_KNOTS = 16  # enough for the bend of the trend at low counts
+_LEAST_VARIANCE = 1e-5  # of the median. Rounding leaves variances near zero, whose logarithms would swamp the fit
+_NOMINAL_NOISE = 1e-4  # of the variance between conditions, where replicates do not differ at all
+
+
+def noise_prior(view: Prepared) -> NoisePrior:
+    """Fit a scaled inverse chi-square law to the rows' variances, by the moments of their logarithms.
+
+    With `view.trend`, its scale follows the row's level through a few knots.
+    """
+    fit = view.shared(changes)
+    usable = (fit.df > 0) & (fit.squares > 0)
+    if usable.sum() < 3:
+        nominal = _NOMINAL_NOISE * np.nan_to_num(fit.between).mean()
+        return {"df": np.array(_MOST_DF), "levels": np.zeros(1), "log_variance": np.log([nominal or 1.0])}
+    order = np.argsort(fit.level[usable], kind="stable")
+    level, half_df = fit.level[usable][order], fit.df[usable][order] / 2
+    variance = fit.squares[usable][order] / (2 * half_df)
+    logs = np.log(np.maximum(variance, _LEAST_VARIANCE * np.median(variance))) - digamma(half_df) + np.log(half_df)
+
+    count = np.clip(len(level) // _ROWS_PER_KNOT, 1, _MOST_KNOTS) if view.trend else 1
+    bins = np.array_split(np.arange(len(level)), count)
+    knots = np.array([np.median(level[rows]) for rows in bins])
+    centre = np.array([logs[rows].mean() for rows in bins])
+
+    # What the logarithms scatter by, beyond their own sampling error, is the trigamma of half the prior's df.
+    distinct, repeats = np.unique(half_df, return_counts=True)
+    sampling = np.average(polygamma(1, distinct), weights=repeats)
+    excess = np.mean((logs - np.interp(level, knots, centre)) ** 2) - sampling
+    candidates = np.geomspace(_MOST_DF, _LEAST_DF, 400)
+    df = np.interp(excess, polygamma(1, candidates / 2), candidates)
+    return {"df": np.array(df), "levels": knots, "log_variance": centre + digamma(df / 2) - np.log(df / 2)}
+
+
+@kernel
+def _broken_line(x: np.ndarray, knots: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """`np.interp`, as a sum over the few segments, which vectorises where a search does not."""
+    out = np.full(len(x), heights[0])
+    for k in range(len(knots) - 1):
+        start, width, rise = knots[k], max(knots[k + 1] - knots[k], 1e-300), heights[k + 1] - heights[k]
+        inverse = 1 / width
+        for i in range(len(x)):
+            part = (x[i] - start) * inverse
+            out[i] += rise * (1.0 if part > 1 else part if part > 0 else 0.0)
+    return out
+
+
+def expected_variance(view: Prepared, prior: NoisePrior) -> np.ndarray:
+    """The variance typical of rows at each row's level."""
+    return np.exp(_broken_line(view.shared(changes).level, prior["levels"], prior["log_variance"]))
+
+
+def moderated_variance(view: Prepared, prior: NoisePrior) -> np.ndarray:
+    fit = view.shared(changes)
+    return (prior["df"] * expected_variance(view, prior) + fit.squares) / (prior["df"] + fit.df)
+
+
+def moderated_changes(view: Prepared, prior: NoisePrior) -> tuple[np.ndarray, np.ndarray]:
+    """`[comparison, object]`: the change, and its moderated standard error."""
+    fit = view.shared(changes)
+    variance = fit.unit_variance * view.shared(moderated_variance, prior)
+    variance[fit.stand_in] += (_STAND_IN_ERROR * fit.change[fit.stand_in]) ** 2
+    return fit.change, np.sqrt(variance)
+
+
+def typical_df(view: Prepared) -> float:
+    """The degrees of freedom of a typical row's moderated t."""
+    df = view.shared(changes).df
+    own = np.median(df[df > 0]) if df.any() else 0
+    return float(view.shared(noise_prior)["df"] + own)
+
+
+def clearest_changes(view: Prepared) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's change in its clearest comparison, and the p-value of that moderated t."""
+    prior = view.shared(noise_prior)
+    change, error = view.shared(moderated_changes, prior)
+    clearest = np.argmax(np.nan_to_num(np.abs(change / error), nan=-1), axis=0), np.arange(view.size)
+    return change[clearest], 2 * stdtr(prior["df"] + view.shared(changes).df, -np.abs(change / error)[clearest])

@@ -1,0 +1,89 @@
+"""Amounts that seem to avoid an approval limit: by staying just under it, or by being split."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from scipy.special import bdtrc
+
+from rulemine.kinds.ledgers import groups
+from rulemine.kinds.ledgers.book import Book
+from rulemine.kinds.ledgers.checks.reading import Reading, date, flag, money, surprise_of
+
+_JUST_UNDER = 0.95  # of the limit
+# The least size of a part, as a share of the limit, and the most parts. Nobody who avoids a limit cuts a purchase into
+# many small parts: that is a busy week.
+_SHAPES = ((0.8, np.inf), (0.25, 5))
+_REACHES = (0, 2)  # days between parts: the same day, or near enough to be one purchase
+_CUSTOMARY = 0.05  # parts that the entity's ordinary traffic makes likelier than this are not reported
+_MOST_CITED = 3
+
+
+@dataclass(frozen=True)
+class _Split:
+    """One way to look for parts."""
+
+    limit: float
+    most: float
+    part: np.ndarray
+    windows: groups.Windows
+
+
+def under_limit(book: Book) -> Reading:
+    limits = np.r_[book.limits, np.inf]
+    limit = limits[np.searchsorted(limits, book.amount, "right")]
+
+    def sentence(row: int) -> str:
+        return f"{money(limit[row] - book.amount[row])} under the approval limit of {money(limit[row])}"
+
+    return flag((book.amount >= _JUST_UNDER * limit) & ~book.standing, sentence)
+
+
+def split(book: Book) -> Reading:
+    """Payments to one entity within days, each under a limit that they reach together."""
+    windows = [groups.Windows.of(book.party, book.day, reach) for reach in _REACHES]
+    ways = [
+        _Split(limit, most, (book.amount >= least * limit) & (book.amount < limit) & ~book.standing, window)
+        for limit, (least, most), window in product(book.limits, _SHAPES, windows)
+    ]
+    surprise, best, parts = np.zeros(len(book)), np.zeros(len(book), int), np.zeros(len(book))
+    for index, way in enumerate(ways):
+        found, count = _surprise(book, way)
+        better = found > surprise
+        surprise[better], best[better], parts[better] = found[better], index, count[better]
+    surprise = np.maximum(surprise - np.log10(len(ways)), 0)  # each way was one more try
+
+    def members(row: int) -> np.ndarray:
+        rows = ways[best[row]].windows.rows(row)
+        return rows[ways[best[row]].part[rows]]
+
+    def cites(row: int) -> np.ndarray:
+        rows = members(row)
+        return rows[rows != row][:_MOST_CITED]
+
+    def sentence(row: int) -> str:
+        way, rows = ways[best[row]], members(row)
+        first, last = book.day[rows[[0, -1]]]
+        when = f"on {date(first)}" if first == last else f"from {date(first)} to {date(last)}"
+        others = rows[rows != row]
+        cited = ", ".join(book.ids[others[:_MOST_CITED]]) + (" and more" if len(others) > _MOST_CITED else "")
+        return (
+            f"one of {len(rows)} amounts for {book.who(row)} {when}, each under the approval limit of "
+            f"{money(way.limit)} and together {money(book.amount[rows].sum())} (with {book.headings.id} {cited})"
+        )
+
+    return Reading(np.where(surprise > 0, parts, np.nan), surprise, sentence, surprise, cites=cites)
+
+
+def _surprise(book: Book, way: _Split) -> tuple[np.ndarray, np.ndarray]:
+    """How unlikely so many parts are among the entity's rows of those days, going by its other days; and how many."""
+    parts, near = way.windows.total(way.part), way.windows.size
+    cents = way.windows.total(np.where(way.part, np.round(100 * book.amount), 0))
+    rows = np.flatnonzero(way.part & (parts > 1) & (parts <= way.most) & (cents >= 100 * way.limit))
+    far, far_parts = groups.total(book.party) - near, groups.total(book.party, way.part) - parts
+    # An entity with one amount of this size tends to have more, so the prior comes from such entities.
+    prior = max(way.part.mean(), (far_parts[way.part].sum() + 1) / (far[way.part].sum() + 2))
+    companions = bdtrc(parts[rows] - 2, near[rows] - 1, (far_parts[rows] + prior) / (far[rows] + 1))
+    surprise = np.zeros(len(book))
+    surprise[rows] = np.where(companions <= _CUSTOMARY, surprise_of(way.part.mean() * companions), 0)
+    return surprise, parts

@@ -1,0 +1,85 @@
+"""From a file to a ledger's Dataset, with a word on everything that cannot be tested."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rulemine.data.columns import spelling_warning
+from rulemine.data.dataset import Column, Dataset
+from rulemine.data.derived import derive, operands_of
+from rulemine.data.load import Account, Objects, identify, in_canonical_order, read_data
+from rulemine.errors import RulemineError, listing
+from rulemine.io.names import expand, require
+from rulemine.kinds.ledgers.entries import Entries, read_entries
+from rulemine.spec.data import DataSpec
+from rulemine.spec.ledger import LedgerSpec
+
+_KEYS_OF_PLAIN_TABLES = ("columns", "suspect", "levels")
+
+
+def read_ledger(spec: DataSpec, roles: LedgerSpec, folder: Path, frame: pd.DataFrame | None) -> Dataset[Entries]:
+    account = Account()
+    expected = [name for names in roles.columns.values() for name in names if name not in spec.derived]
+    objects = identify(spec, read_data(spec, folder, frame, account, expected), account, not_ids=expected)
+    spec, grid, roles = objects.spec, objects.grid, _respelled(roles, objects)
+    numbers = {
+        name: derive(spec, name, lambda column: grid.numbers(column, spec.missing.get(column, ())))
+        for name in roles.numbers
+    }
+    entries = read_entries(spec, roles, grid, numbers)
+    if not (np.abs(entries.amount) > 0).any():
+        raise RulemineError(f"ledger.amount names '{roles.amount}', which is empty or 0 in every row of {grid.label}.")
+    account.understood |= {role: listing(names) for role, names in roles.columns.items()}
+    if roles.date is not None:
+        account.understood["date format"] = entries.roles.date_format or "year, month, day"
+    account.warnings += [*_unused(objects, roles), *_gaps(entries)]
+    entity = Column(roles.heading("entity"), "categorical", np.empty(0), tuple(entries.entity.levels))
+    if warning := spelling_warning(entity):
+        account.warnings.append(warning)
+    # The results show each row's own entity, date and document.
+    shown = [name for name in (*roles.texts, *spec.annotations) if name != spec.id]
+    annotated = replace(objects, spec=spec.model_copy(update={"annotations": list(dict.fromkeys(shown))}))
+    return replace(in_canonical_order(annotated, entries, account), spec=spec)
+
+
+def _respelled(roles: LedgerSpec, objects: Objects) -> LedgerSpec:
+    grid, update = objects.grid, {}
+    for role, names in roles.columns.items():
+        known = [*grid.columns, *objects.spec.derived] if role in ("amount", "quantity") else list(grid.columns)
+        found = [require(name, known, f"ledger.{role}", grid.label) for name in names]
+        update[role] = found[0] if len(found) == 1 else found
+    return roles.model_copy(update=update)
+
+
+def _unused(objects: Objects, roles: LedgerSpec) -> list[str]:
+    spec, grid, warnings = objects.spec, objects.grid, []
+    known = [*grid.columns, *spec.derived]
+    excluded = expand(spec.exclude, known, "data.exclude", grid.label)
+    used = {*objects.reserved, *excluded, *roles.texts, *roles.numbers, *operands_of(spec, roles.numbers)}
+    if others := [name for name in known if name not in used]:
+        warnings.append(
+            f"Columns without a part in [ledger] are not tested: {listing(others)}. `annotations` carries them to the "
+            "results, and `exclude` leaves them out."
+        )
+    if idle := [key for key in _KEYS_OF_PLAIN_TABLES if getattr(spec, key)]:
+        warnings.append(f"With [ledger], these keys of [data] have no effect: {listing(idle)}.")
+    return warnings
+
+
+def _gaps(entries: Entries) -> list[str]:
+    lacking = {
+        "amount": np.isnan(entries.amount),
+        "quantity": ~(np.abs(entries.quantity) > 0),
+        "date": np.isnan(entries.day),
+        "entity": entries.entity.codes < 0,
+        "document": entries.document.codes < 0,
+        "peers": entries.peers.codes < 0,
+    }
+    counts = [
+        f"{lacking[role].sum():,} without '{entries.roles.heading(role)}'"
+        for role in entries.roles.columns
+        if lacking[role].any()
+    ]
+    return [f"Rows skip the tests that need a value that they lack: {'; '.join(counts)}."] if counts else []

@@ -1,0 +1,1 @@
+"""Kind `scores`: studies, screens, tools or voters that score the same objects."""

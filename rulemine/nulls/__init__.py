@@ -1,0 +1,1 @@
+"""What chance looks like, and the survey of the pool on it."""

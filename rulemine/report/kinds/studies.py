@@ -1,0 +1,124 @@
+"""Ready-made scores in their reader's terms."""
+
+import pandas as pd
+
+from rulemine.kinds.studies.portrait import ScoresPicture
+from rulemine.report.kinds import panel
+from rulemine.report.kinds.table import INVISIBLE, TableWords
+from rulemine.report.pieces import Column, Figures, Part
+from rulemine.report.wording import counted, joined
+from rulemine.rules.predicate import Predicate
+
+_NAMED = 6  # scores fit in one sentence
+
+
+class ScoresWords(TableWords):
+    nouns = ("object", "objects")
+    best = "best-ranked"
+    shows_shares = True
+    picture: ScoresPicture
+
+    @property
+    def _by_agreement(self) -> bool:
+        return self.summary.selection == "calibrated" and self.summary.null.method != "supplied"
+
+    def found(self, size: int) -> str:
+        return f"{'stands' if size == 1 else 'stand'} out in the scores more than chance explains"
+
+    def compared(self) -> str:
+        columns = sum(self.picture.types.values())
+        text = f"{self.count(self.summary.objects)}, each with {counted(columns, 'ready-made score')}"
+        if columns <= _NAMED:
+            text += f": {joined([column.name for column in self.picture.columns])}"
+        if self.picture.panel and any(expert.signed_p for expert in self.picture.panel.experts):
+            text += (
+                ". A study’s p-value is shown with its direction: 2 is up with p = 0.01, and -3 is down with p = 0.001"
+            )
+        return f"{text}."
+
+    def chance(self) -> str:
+        if self.picture.panel and self.summary.null.method == "copula":
+            return "what made-up experts give, who see nothing but err together as these do"
+        return super().chance()
+
+    def highlights(self) -> list[str]:
+        return (
+            panel.whom_to_trust(self.picture.panel) if self.picture.panel and self.rule and self._by_agreement else []
+        )
+
+    def test(self, predicate: Predicate) -> str:
+        """A test that everything on a top list passes asks only for being on it; a signed p-value is spelled out."""
+        for expert in self.picture.panel.experts if self.picture.panel else []:
+            if predicate.source != f"column:{expert.name}":
+                continue
+            if expert.top_list and predicate.top == expert.scored:
+                return f"{expert.name} lists it"
+            if expert.signed_p:
+                side = "up" if predicate.op == ">=" else "down"
+                return f"{super().test(predicate)} ({side}, p ≤ {10 ** -abs(predicate.value):.2g})"
+        return super().test(predicate)
+
+    def figures(self, names: list[str]) -> Figures:
+        from rulemine.report.figures import experts
+
+        figures = super().figures(names)
+        if not self.picture.panel or len(self.picture.panel.experts) < 2:
+            return figures
+        vote = self.picture.panel.vote
+        # A profile sums a list up by its middle value, which says nothing where the list lies on both sides.
+        profiles = [] if vote and vote.sides > 1 else figures.objects
+        return figures._replace(first=experts.worth(self.picture.panel), objects=profiles)
+
+    def method(self) -> list[str] | None:
+        if not self.picture.panel or not self._by_agreement:
+            return None
+        return [
+            "Each expert is one scorer, and counts more the better the others bear it out. The combined ranking sums "
+            "the evidence that their ranks give, with copies counted about once.",
+            self.details.null,
+        ]
+
+    def telling_scorers(self) -> list[str]:
+        """`measured` gives a panel's values, and a place from the top would mislead for an object that goes down."""
+        return [] if self.picture.panel else super().telling_scorers()
+
+    def columns(self, rows: pd.DataFrame) -> list[Column]:
+        """With two lines that mirror each other, a listed object's line is its direction."""
+        vote = self.picture.panel.vote if self.picture.panel else None
+        if not vote or vote.sides == 1 or not {"votes:1", "votes:2"} <= set(rows.columns):
+            return super().columns(rows)
+        up, down = (rows[source] >= vote.needed for source in ("votes:1", "votes:2"))
+        direction = pd.Series("", rows.index).mask(up & ~down, "up").mask(down & ~up, "down")
+        return [Column("Direction", direction, "text", choice=True), *super().columns(rows)]
+
+    def measured(self, row: pd.Series) -> list[str]:
+        lines = []
+        for expert in self.picture.panel.experts if self.picture.panel else []:
+            value = row[f"column:{expert.name}"]
+            said = "no score" if pd.isna(value) else f"{value:.6g}"
+            lines.append(f"{expert.name}: {said}" if expert.weight else f"{expert.name}: {said} (left out)")
+        return lines
+
+    def parts(self) -> list[Part]:
+        if not self.picture.panel or len(self.picture.panel.experts) < 2:
+            return []
+        return [Part("experts", "Which experts to trust", panel.blocks(self.picture.panel, self.summary, self.many))]
+
+    def limits(self) -> list[str]:
+        if not self.rule:
+            return super().limits()
+        return [f"Standing out is not proof: a bias that the scores share shows in the same way. {INVISIBLE}"]
+
+    def advice(self) -> list[str]:
+        if self.rule and not self.of_ranking:
+            return []
+        tips = ["Check that every score where lower is better, such as a p-value, is declared as ascending."]
+        if self.picture.panel and self.picture.gaps:
+            tips.append("If the experts give only their top lists, name them in data.top_lists and set data.universe.")
+        if self.picture.panel and self.summary.null.method == "copula":
+            tips.append('If the experts used separate data, set null.method = "shuffle": all agreement then counts.')
+        if self.summary.null.method == "supplied":
+            tips.append("Add a score from a tool that works differently.")
+        else:
+            tips.append("Supply null scores: the same tools' results on data with nothing to find.")
+        return tips

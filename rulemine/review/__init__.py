@@ -1,0 +1,1 @@
+"""Verdicts: reading them, finding their rows, and learning from them."""

@@ -1,0 +1,1 @@
+"""Evidence, the scorers' weights, and the combined ranking."""
