@@ -129,11 +129,12 @@ def apply(
 def sql(
     rule: Annotated[Path, Argument(metavar="RULE", help="A rule.json.")],
     dialect: Annotated[str, Option(help="sqlite, duckdb, postgres, mysql, tsql, bigquery, snowflake or spark.")],
+    table: Annotated[str, Option(help="What the table is called, for a rule that needs a whole query.")] = "data",
 ) -> None:
     """Print a saved rule as a condition for one database."""
     from rulemine.commands.sql import sql_text
 
-    _show(sql_text(rule, dialect))
+    _show(sql_text(rule, dialect, table))
 
 
 @app.command()

@@ -10,3 +10,8 @@ MAX_EXPANSION = 100  # of a gzip file. Tables shrink 3 to 50 times, and one byte
 UNPACKED_FREELY = 250_000_000  # bytes, up to which any expansion is harmless
 
 NOTICEABLE_WIDENING = 1.2  # permutations of data without background are widened by less than this
+
+MAX_EXPRESSION_LENGTH = 10_000  # characters, once its placeholders are filled
+MAX_EXPRESSIONS = 500  # in a spec, with all variations. Each is a query on every null sample
+EXPRESSION_GIGABYTES = 4  # of memory, for one expression
+EXPRESSION_SECONDS = 20  # for one expression, and as many again for each million rows

@@ -8,6 +8,7 @@ from rulemine.execution import Executor
 from rulemine.inference.classes import Found, estimate_class, without_claim
 from rulemine.inference.end import Top, end_of_list
 from rulemine.kinds.registry import family_named, kind_named
+from rulemine.kinds.replay import with_expressions
 from rulemine.memory import check_memory
 from rulemine.nulls.survey import survey
 from rulemine.results.assemble import assemble
@@ -36,10 +37,11 @@ def read_job(source: SpecSource, data: pd.DataFrame | None = None) -> Job:
     dataset = kind.read(spec, folder, data)
     setup = kind.set_up(spec, dataset, folder)
     pool = expand(spec.scorers, setup.default_pool, spec.data.kind, setup.view, spec.seed, family_named)
+    setup = with_expressions(setup, dataset, pool)
     spec = setup.spec.model_copy(update={"scorers": resolved_blocks(spec.scorers, setup.default_pool, family_named)})
     verdicts = read_verdicts(spec, folder, dataset)
     inputs = {**dataset.inputs, **setup.inputs, **(verdicts.inputs if verdicts else {})}
-    return Job(spec, folder, kind, replace(dataset, inputs=inputs), setup, pool, verdicts)
+    return Job(spec, folder, kind, replace(dataset, inputs=inputs, cells=None), setup, pool, verdicts)
 
 
 def mine_job(job: Job, workers: Executor) -> Record:
@@ -77,7 +79,7 @@ def _describe(
     job: Job, scores: Scores, selection: Selection, ranking: Ranking, found: Found, top: Top, workers: Executor
 ) -> Finding | None:
     limits, view, shape = job.spec.rule, job.view, job.setup.shape
-    sources = testable(view, scores.pool, selection, limits, experts=shape.votes)
+    sources = testable(view, scores.pool, selection, ranking, limits, experts=shape.votes)
     predicates = top_n_predicates(sources, view, ranking, top)
     planned = plan_for(predicates, top, found.null.population or view.size, limits, shape)  # k and N from the theory
     description = search_rule(predicates, top, planned, view, limits, shape)  # which starts from the plan

@@ -16,6 +16,7 @@ from numba.core.event import TimingListener, install_listener
 from rulemine.execution import Executor, Task, default_jobs, executor
 from rulemine.inference.classes import samples_and_rows
 from rulemine.io.spreadsheet import write_csv
+from rulemine.kinds.hunches import HunchNull
 from rulemine.nulls.survey import STAGE
 from rulemine.pipeline import mine_job
 from rulemine.results.outcome import Job
@@ -93,4 +94,9 @@ def _fewer_rows(job: Job, count: int) -> Job:
     )
     annotations = {name: text[rows] for name, text in dataset.annotations.items()}
     dataset = replace(dataset, ids=dataset.ids[rows], keys=None, annotations=annotations, body=body.take(rows))
-    return replace(job, dataset=dataset, setup=job.kind.set_up(job.spec, dataset, job.folder))
+    setup = job.kind.set_up(job.spec, dataset, job.folder)
+    if isinstance(job.null, HunchNull) and job.view.computed:
+        computed = job.view.computed.take(rows)
+        null = HunchNull.around(setup.null, job.null.hunches, computed.cells, job.spec.seed)
+        setup = replace(setup, view=replace(setup.view, computed=computed), null=null, resample=None)
+    return replace(job, dataset=dataset, setup=setup, verdicts=None)

@@ -17,13 +17,16 @@ def spec_schema() -> str:
 
 def scorers_schema() -> dict[str, object]:
     """Families that are not built in stay allowed, with any options."""
-    cases = []
+    cases, shared = (
+        [],
+        {"features": True, "weight": {"type": "number", "exclusiveMinimum": 0}, "name": {"type": "string"}},
+    )
     for name, family in BUILT_IN.items():
         options = {
             key: _one_or_several(option)
             for key, option in {**family.options, "opposite": Option(False), "rule_only": Option(False)}.items()
         }
-        allowed = {"properties": {"family": True, "features": True, **options}, "additionalProperties": False}
+        allowed = {"properties": {"family": True, **shared, **options}, "additionalProperties": family.declared}
         cases.append({"if": {"properties": {"family": {"const": name}}}, "then": allowed})
     return {"properties": {"family": {"type": "string", "examples": ["default", *BUILT_IN]}}, "allOf": cases}
 

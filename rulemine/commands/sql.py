@@ -7,13 +7,12 @@ from rulemine.notes import Note
 from rulemine.results.record import Record
 from rulemine.results.rule import Rule
 from rulemine.rules.dialects import NEVER_RUN, in_dialect
-from rulemine.rules.sql import condition
 
 _NEEDS = "Numbers must be stored as numbers, or as plain text such as -1234.5."
 
 
-def sql_text(path: Path, dialect: str) -> str:
-    """The condition of a WHERE clause, under comments that say what it needs and how to check it."""
+def sql_text(path: Path, dialect: str, name: str) -> str:
+    """The condition of a WHERE clause, or a whole query, under comments that say what it needs and how to check it."""
     rule = Rule.load(path)
     table = rule._sql_table()
     if isinstance(table, Note):
@@ -23,7 +22,7 @@ def sql_text(path: Path, dialect: str) -> str:
         remarks.append("The table is the run's ranking.csv.")
     if dialect in NEVER_RUN:
         remarks.append(f"rulemine's SQL has never been run in {dialect}, so do check.")
-    return "".join(f"-- {remark}\n" for remark in remarks) + in_dialect(condition(rule._predicates(), table), dialect)
+    return "".join(f"-- {remark}\n" for remark in remarks) + in_dialect(rule._predicates(), table, dialect, name)
 
 
 def _check(rule: Rule, folder: Path) -> str:

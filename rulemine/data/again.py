@@ -15,7 +15,7 @@ import pandas as pd
 from rulemine.data import rows
 from rulemine.data.columns import recoded, text_column
 from rulemine.data.dataset import Column
-from rulemine.data.source import read_source
+from rulemine.data.source import Source, read_source
 from rulemine.data.spelling import respell_missing
 from rulemine.errors import RulemineError, listing
 from rulemine.io.cells import truth
@@ -40,22 +40,32 @@ class NewRows:
     warnings: tuple[str, ...] = ()
 
 
-def load_again(
-    spec: DataSpec, source: Path | pd.DataFrame, wanted: Sequence[Column], *, extra_text: Sequence[str] = ()
-) -> NewRows:
+def load_again(spec: DataSpec, source: Source, wanted: Sequence[Column], *, extra_text: Sequence[str] = ()) -> NewRows:
     """Read the `wanted` columns, and those of `extra_text` that exist. An unseen category gets the code -1."""
+    grid = grid_again(spec, source, [column.name for column in wanted])
+    return _new_rows(spec, grid, wanted, extra_text)
+
+
+def grid_again(spec: DataSpec, source: Source, expected: Sequence[str]) -> Grid:
+    """The spec's format and layout describe the original file, and a new one need not share them."""
     source = Path(source) if isinstance(source, str | os.PathLike) else source
-    expected = [column.name for column in wanted]
-    # The spec's format and layout describe the original file, and a new one need not share them.
     keys = (*FileFormat.model_fields, *LayoutKeys.model_fields)
     plain = spec.model_copy(update={key: None for key in keys if key != "encoding"})
     faults = []
     for stated in [spec] if plain == spec else [spec, plain]:
         try:
-            return _new_rows(spec, read_source(stated, source, expected), wanted, extra_text)
+            grid = read_source(stated, source, expected)
+            for name in expected:
+                require(name, grid.columns, "The rule", grid.label)
+            return grid
         except RulemineError as fault:
             faults.append(str(fault))
     raise RulemineError(" Read without the spec's format keys: ".join(dict.fromkeys(faults)))
+
+
+def dropped_again(spec: DataSpec, grid: Grid) -> np.ndarray:
+    """With `files`, the columns that `drop` tests belong to the separate files."""
+    return rows.dropped_rows(grid, [rule for rule in spec.drop if not spec.files or find(rule.column, grid.columns)])
 
 
 def _new_rows(spec: DataSpec, grid: Grid, wanted: Sequence[Column], extra_text: Sequence[str]) -> NewRows:
@@ -68,8 +78,7 @@ def _new_rows(spec: DataSpec, grid: Grid, wanted: Sequence[Column], extra_text: 
         key = rows.id_column(spec, grid, taken=[*names, *annotations])
     else:
         key = find(spec.id, grid.columns) or grid.row_names
-    # With `files`, the columns that `drop` tests belong to the separate files.
-    dropped = rows.dropped_rows(grid, [rule for rule in spec.drop if not spec.files or find(rule.column, grid.columns)])
+    dropped = dropped_again(spec, grid)
     dropped |= pd.Index(rows.read_ids(grid, key), dtype=object).isin(rows.COUNTER_SUMMARIES)
     kept = grid.take(~dropped) if dropped.any() else grid
 

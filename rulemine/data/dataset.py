@@ -1,10 +1,12 @@
 """The data as read: what every later stage starts from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Generic, Literal, Protocol, Self, TypeVar
 
 import numpy as np
 
+from rulemine.io.grid import Grid
 from rulemine.spec.data import DataSpec
 
 ColumnType = Literal["numeric", "categorical", "ordered", "boolean"]
@@ -92,6 +94,7 @@ class Dataset(Generic[B]):
     # The spec with `id` filled in, and the names and globs of its per-column keys spelled as the file has them.
     spec: DataSpec
     keys: np.ndarray | None = None  # from the rows' content, where the ids do not identify them all
+    cells: Callable[[], Grid] | None = None  # gives all the file's columns, until the job is set up
     dropped: int = 0  # rows left out by `drop`
     understood: dict[str, str] = field(default_factory=dict)  # how each file was read, for `check` and the report
     left_out: tuple[str, ...] = ()  # a sentence for each group of rows or columns that was not used

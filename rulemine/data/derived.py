@@ -13,9 +13,9 @@ _OPERATIONS = {"product": np.multiply, "ratio": np.divide, "difference": np.subt
 
 def derive(spec: DataSpec, name: str, numbers: Callable[[str], np.ndarray]) -> np.ndarray:
     """A derived column's values, where `numbers` gives those of a file's column."""
-    if name not in spec.derived:
+    if name not in spec.operations:
         return numbers(name)
-    operation, operands = spec.derived[name].formula
+    operation, operands = spec.operations[name].formula
     with np.errstate(all="ignore"):
         values = reduce(_OPERATIONS[operation], (derive(spec, operand, numbers) for operand in operands))
     return blank(values, spec.missing.get(name, ()))
@@ -24,7 +24,7 @@ def derive(spec: DataSpec, name: str, numbers: Callable[[str], np.ndarray]) -> n
 def operands_of(spec: DataSpec, names: Iterable[str]) -> list[str]:
     """The file's columns that the derived ones among `names` are computed from."""
     found: set[str] = set()
-    for name in spec.derived.keys() & set(names):
-        operands = spec.derived[name].formula[1]
-        found.update(set(operands) - spec.derived.keys(), operands_of(spec, operands))
+    for name in spec.operations.keys() & set(names):
+        operands = spec.operations[name].formula[1]
+        found.update(set(operands) - spec.operations.keys(), operands_of(spec, operands))
     return sorted(found)

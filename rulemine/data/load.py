@@ -9,6 +9,7 @@ import pandas as pd
 
 from rulemine.data import rows
 from rulemine.data.dataset import B, Dataset
+from rulemine.data.evaluate import with_expression_columns
 from rulemine.data.identity import content_keys, counts_rows
 from rulemine.data.source import read_source, with_annotation_file
 from rulemine.data.spelling import respell
@@ -92,6 +93,7 @@ def identify(spec: DataSpec, grid: Grid, account: Account, not_ids: Collection[s
         key = None
     numbered = key is None or (key == grid.row_names and counts_rows(grid, key))
     grid, ids = _objects(spec, grid, key, account)
+    grid = with_expression_columns(spec, grid) if spec.expressions else grid
     objects = Objects(spec.model_copy(update={"id": key}), grid, ids, numbered)
     unscored = {*objects.reserved, *spec.categorical, *spec.levels}
     unscored.update(name for pattern in spec.exclude for name in matching(pattern, grid.columns))
@@ -112,6 +114,7 @@ def in_canonical_order(objects: Objects, body: B, account: Account) -> Dataset[B
         ids=rows.made_unique(ids[order]) if spec.duplicates == "keep" else ids[order],
         annotations={name: text[order] for name, text in annotations.items()},
         body=body.take(order),
+        cells=lambda: objects.grid.take(order),
         spec=spec,
         dropped=account.dropped,
         understood=account.understood,

@@ -19,9 +19,13 @@ from rulemine.io.transposed import transposed_frame, transposed_text
 from rulemine.spec.data import DataSpec
 from rulemine.spec.section import FileFormat
 
+Source = Path | pd.DataFrame | Grid
 
-def read_source(spec: DataSpec, source: Path | pd.DataFrame, expected: Collection[str] = ()) -> Grid:
+
+def read_source(spec: DataSpec, source: Source, expected: Collection[str] = ()) -> Grid:
     """`source` may also be an AnnData object. With a column for each sample, the header holds the `expected` names."""
+    if isinstance(source, Grid):
+        return source
     if is_anndata(source):
         return read_anndata(source, spec)
     if spec.layer or spec.sum_by:

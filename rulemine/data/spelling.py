@@ -28,10 +28,11 @@ def respell(spec: DataSpec, grid: Grid) -> DataSpec:
         "annotations": expand(spec.annotations, names, "data.annotations", label),
         "drop": [_respell_drop(rule, grid) for rule in spec.drop],
         "missing": respell_missing(spec, [*known, *grid.spent]),
-        "derived": respell_derived(spec, grid, spec.derived),
+        "derived": spec.derived | respell_derived(spec, grid, spec.operations),
+        "dates": _per_column(spec.dates, names, "data.dates", label),
         "suspect": {find(pattern, known) or pattern: side for pattern, side in spec.suspect.items()},
-        "levels": _per_column(spec.levels, names, "data.levels", label),
-        "categorical": expand(spec.categorical, names, "data.categorical", label),
+        "levels": _per_column(spec.levels, [*names, *spec.expressions], "data.levels", label),
+        "categorical": expand(spec.categorical, [*names, *spec.expressions], "data.categorical", label),
         "ascending": expand(spec.ascending, names, "data.ascending", label),
     }
     return spec.model_copy(update=update)
@@ -55,9 +56,9 @@ def respell_derived(spec: DataSpec, grid: Grid, wanted: Collection[str]) -> dict
     """The `wanted` derived columns and those that they are computed from, in the spec's order."""
     order, needed, found = list(spec.derived), set(wanted), {}
     for position, name in reversed(list(enumerate(order))):
-        if name not in needed:
+        if name not in needed or name not in spec.operations:
             continue
-        operation, operands = spec.derived[name].formula
+        operation, operands = spec.operations[name].formula
         known = dict.fromkeys([*(column for column in grid.columns if column not in order), *order[:position]])
         for operand in operands:
             if find(operand, known) is None and find(operand, order):

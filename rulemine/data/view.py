@@ -1,12 +1,14 @@
 """What a scorer sees: the data or one null sample, as a matrix."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from rulemine.data.dataset import Column, Table
+from rulemine.data.fields import Field
 
 T = TypeVar("T")
 
@@ -18,11 +20,25 @@ def evenly(objects: int, most: int) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
+class Computed:
+    """What the spec's expressions give for some objects."""
+
+    scores: Mapping[str, np.ndarray]  # by the expression's text
+    flags: Collection[str]  # those that are true or false
+    reads: Mapping[str, Sequence[Field]]  # the columns of each
+    cells: pd.DataFrame  # those columns
+
+    def take(self, rows: np.ndarray | slice) -> Self:
+        return replace(self, scores={text: own[rows] for text, own in self.scores.items()}, cells=self.cells.iloc[rows])
+
+
+@dataclass(frozen=True, eq=False)
 class View:
     """`values[feature, object]`, with NaN for a gap. A feature is a sample or a column, named in `names`."""
 
     values: np.ndarray
     names: tuple[str, ...]
+    computed: Computed | None = field(default=None, kw_only=True)
     gaps_rank_last: ClassVar[bool] = False  # whether an object that a scorer cannot score is no candidate
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
@@ -46,7 +62,8 @@ class View:
 
     def take(self, rows: np.ndarray | slice) -> Self:
         """Some of the objects."""
-        return replace(self, values=np.ascontiguousarray(self.values[:, rows]))
+        computed = self.computed and self.computed.take(rows)
+        return replace(self, values=np.ascontiguousarray(self.values[:, rows]), computed=computed)
 
     def thinned(self, most: int) -> Self:
         """A fair sample of at most so many objects."""
@@ -59,6 +76,10 @@ class View:
     def checkable_columns(self) -> "TableView":
         """The columns that a person or a database can check, which a rule over columns tests."""
         raise NotImplementedError
+
+    def measures(self) -> dict[str, np.ndarray]:
+        """The numbers that expressions can name beside the file's columns, or in their place."""
+        return {}
 
     def strata(self) -> tuple[np.ndarray, int]:
         """Each feature's stratum, and how many features of each a random subset must hold."""

@@ -96,14 +96,18 @@ def _whole_ties(places: np.ndarray, size: int) -> int:
 
 def _by_break(ranking: Ranking, scores: Scores) -> int:
     """A few objects that stand clear, or a mode at the top, or else the best split of all objects."""
-    strange = np.sort(_strangeness(ranking, scores))[::-1]
+    by_distance = all(scorer.family.measures_distance for scorer in ranking.scorers)
+    strange = np.sort(_distance(ranking, scores) if by_distance else _standardised(ranking.score))[::-1]
     steps = strange[_FEW[0] - 1 : _FEW[1]], strange[_FEW[0] : _FEW[1] + 1]
     clear = np.flatnonzero((steps[1] > 0) & (steps[0][: len(steps[1])] >= _CLEAR_STEP * steps[1]))
     sample = strange[evenly(len(strange), _MOST_OBJECTS)]
     if core := len(upper_mode(_unrounded(sample), _MODE_LEVEL, _SHOULDER)):
         # A split of all objects passes over a small mode, which the skew of the others outweighs.
         return round(best_split(sample[: _MODE_REACH * core]) * len(strange) / len(sample))
-    return int(clear[-1]) + _FEW[0] if len(clear) else round(best_split(sample) * len(strange) / len(sample))
+    size = best_split(sample)
+    if not by_distance:  # a sum of ranks has no long tail, so its best split lies among the ordinary objects
+        size = best_split(sample[: size + 1] - sample[size])
+    return int(clear[-1]) + _FEW[0] if len(clear) else round(size * len(strange) / len(sample))
 
 
 def best_split(descending: np.ndarray) -> int:
@@ -121,15 +125,9 @@ def best_split(descending: np.ndarray) -> int:
     return int(sizes[contrast.argmax()])
 
 
-def _strangeness(ranking: Ranking, scores: Scores) -> np.ndarray:
-    """Each object's distance from the middle, in mean deviations.
-
-    Ranks hide a break in the scores. So where all scorers measure one thing, it is the median of their own scores.
-    """
-    kept = ranking.scorers
-    if all(scorer.family.measures_distance for scorer in kept):
-        return np.median([_standardised(scores.of(scorer)) for scorer in kept], axis=0)
-    return _standardised(ranking.score)
+def _distance(ranking: Ranking, scores: Scores) -> np.ndarray:
+    """Ranks hide a break. Where all scorers measure one thing, the median of their own scores keeps it."""
+    return np.median([_standardised(scores.of(scorer)) for scorer in ranking.scorers], axis=0)
 
 
 def _standardised(scores: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rulemine.data.dataset import Dataset
+from rulemine.data.source import Source
 from rulemine.data.view import View
 from rulemine.errors import RulemineError
 from rulemine.io.grid import Grid
@@ -44,7 +45,7 @@ class Batch:
 class Recipe(Protocol):
     """The way from a file's columns to a View. It is fitted once, and saved as plain data."""
 
-    def load(self, source: Path | pd.DataFrame) -> Batch:
+    def load(self, source: Source) -> Batch:
         """New rows, treated as the run's own were."""
 
     def narrowed(self, tests: Sequence[Predicate]) -> Self:

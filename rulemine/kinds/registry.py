@@ -13,12 +13,13 @@ from rulemine.kinds.studies.kind import Scores
 from rulemine.kinds.tables import families as table
 from rulemine.kinds.tables.kind import Tables
 from rulemine.scorers import plain
+from rulemine.scorers.expression import Hunch
 from rulemine.scorers.family import Family, Option
 from rulemine.spec.section import KindName
 
 ENTRY_POINT_GROUP = "rulemine.families"
 
-_PLAIN = (plain.ColumnValue, plain.Statistic, plain.Random)
+_PLAIN = (Hunch, plain.ColumnValue, plain.Statistic, plain.Random)
 _FAMILIES: list[type[Family]] = [*conditions.FAMILIES, *table.FAMILIES, *studies.FAMILIES, AuditPoints, *_PLAIN]
 BUILT_IN = {family.name: family for family in _FAMILIES}
 _registered: dict[str, type[Family]] = {}

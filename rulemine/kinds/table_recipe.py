@@ -2,15 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from rulemine.data.again import load_again, with_only_levels
 from rulemine.data.dataset import Column, Dataset, Table
 from rulemine.data.derived import derive, operands_of
+from rulemine.data.source import Source
 from rulemine.data.stored import MOST_LEVELS, StoredColumn, StoredData
 from rulemine.data.view import TableView
 from rulemine.io.stored import Content
@@ -39,25 +38,27 @@ class TableRecipe:
 
     def raw_columns(self, table: Table) -> tuple[Column, ...]:
         """The columns of a table that `view` starts from: those that are not derived, and the operands."""
-        own = [column for column in table.columns if column.name not in self.spec.derived]
+        own = [column for column in table.columns if column.name not in self.spec.operations]
         numeric = {column.name for column in own if column.type == "numeric"}
         return (*own, *(operand for operand in table.operands if operand.name not in numeric))
 
-    def view(self, raw: Sequence[Column]) -> TableView:
+    def view(self, raw: Sequence[Column], size: int) -> TableView:
         numbers = {column.name: column.values for column in raw if column.type == "numeric"}
         codes = {column.name: column.values for column in raw if column.type != "numeric"}
         values = [
             derive(self.spec, column.name, numbers.__getitem__) if column.type == "numeric" else codes[column.name]
             for column in self.columns
         ]
-        return TableView(np.array(values), tuple(column.name for column in self.columns), self.columns)
+        return TableView(
+            np.array(values).reshape(len(values), size), tuple(column.name for column in self.columns), self.columns
+        )
 
-    def load(self, source: Path | pd.DataFrame) -> Batch:
+    def load(self, source: Source) -> Batch:
         names = operands_of(self.spec, (column.name for column in self.columns))
         operands = tuple(Column(name, "numeric", np.empty(0)) for name in names)
         rows = load_again(self.spec, source, self.raw_columns(Table(self.columns, operands)))
         grid = rows.grid if self.spec.kind == "table" else None
-        return Batch(rows.ids, rows.dropped, self.view(rows.columns), rows.warnings, grid)
+        return Batch(rows.ids, rows.dropped, self.view(rows.columns, len(rows.ids)), rows.warnings, grid)
 
     def narrowed(self, tests: Sequence[Predicate]) -> Self:
         columns = []

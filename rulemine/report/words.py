@@ -108,6 +108,9 @@ class Words(ABC):
     def test(self, predicate: Predicate) -> str:
         if predicate.tests:
             return f"{self.brief_test(predicate)}: {'; '.join(map(self.test, predicate.tests))}"
+        if predicate.says:
+            cut = "" if predicate.is_plain_flag else f" (at least {number_text(predicate.value)})"
+            return clipped(predicate.says, _LONGEST_DESCRIPTION) + cut
         if predicate.source.startswith("scorer:"):
             return self._scorer_test(predicate)
         name = self.quantity(predicate)

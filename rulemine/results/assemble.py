@@ -16,7 +16,7 @@ from rulemine.results.detail import detail
 from rulemine.results.drift import Shape
 from rulemine.results.idle import idle_keys
 from rulemine.results.outcome import Job, Outcome
-from rulemine.results.reasons import Grounds, reason_column, worth_a_reason
+from rulemine.results.reasons import Grounds, cited_cells, reason_column, strongest_hunches, worth_a_reason
 from rulemine.results.record import KEY, Record
 from rulemine.results.rule import Rule, freeze
 from rulemine.results.sharing import HISTORY_FILE, Parted
@@ -116,9 +116,14 @@ def _as_confirmed(outcome: Outcome, confirmed: Interval, size: int) -> Outcome:
 def _reasons(job: Job, outcome: Outcome, listing: Listing, portrait: Portrait, queued: np.ndarray) -> np.ndarray:
     view = job.view
     descriptions = {scorer.name: scorer.describe(view) for scorer in outcome.tested_scorers}
-    grounds = Grounds(listing.terms, listing.values, descriptions, view.shared(checkable_columns))
+    scorers = [*outcome.tested_scorers, *outcome.ranking.scorers]
+    values = {f"scorer:{s.name}": s.score(view) for s in scorers if s.family.declared and view.computed} | {
+        **listing.values
+    }
+    cells, strongest = cited_cells(scorers, view), strongest_hunches(outcome.ranking, view)
+    grounds = Grounds(listing.terms, values, descriptions, view.shared(checkable_columns), cells, strongest)
     rows = np.union1d(worth_a_reason(listing.listed, listing.order), queued)
-    return reason_column(view.size, rows, (portrait.reasons or grounds.reasons)(rows))
+    return reason_column(view.size, rows, grounds.beside(portrait.reasons, rows))
 
 
 def _frozen_ranker(job: Job, outcome: Outcome, rule: Rule) -> tuple[Parted | None, list[Note]]:
@@ -126,7 +131,9 @@ def _frozen_ranker(job: Job, outcome: Outcome, rule: Rule) -> tuple[Parted | Non
     shapes = Shape.all_of(job.view.shared(checkable_columns))
     ranker = ranker_file.Ranker(job.setup.recipe, outcome.ranking.voices, outcome.lesson.feedback, shapes)
     try:
-        return ranker.stored(rule_has_recipe="history" in (rule._file.rows or {})), []
+        return ranker.stored(
+            rule_has_recipe=job.setup.recipe.narrowed([]) is job.setup.recipe and bool(rule._file.rows)
+        ), []
     except RulemineError as fault:
         return None, [
             Note("no_ranker", f"{fault} So {ranker_file.FILE} was not written, and new rows cannot be scored.")

@@ -1,18 +1,23 @@
 """The `reason` of an object: one sentence with its own values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
-from rulemine.data.view import TableView, evenly
+from rulemine.data.fields import Field, shown
+from rulemine.data.view import TableView, View, evenly
 from rulemine.rules.nearest import nearest_lines, places
 from rulemine.rules.predicate import Predicate, Terms, number_text
+from rulemine.scorers.expression import Hunch
+from rulemine.scorers.scorer import Scorer
+from rulemine.selection.combine import Ranking
 
 OFF_LIST = 1_000  # best-ranked objects off the list that get a reason; nobody reads further down
 _REFERENCE_ROWS = 5_000  # enough to state a standing to a whole percent
+_TELLING = 2.0  # times the mean surprise: the top seventh of a number, or a flag on a third of the rows
 _UNUSUAL = 2  # values that are cited where the rule's tests are none of the object's own
 
 
@@ -24,18 +29,28 @@ class Grounds:
     values: Mapping[str, np.ndarray]  # of each tested source
     descriptions: Mapping[str, str]  # by scorer
     table: TableView  # the checkable columns
+    cells: Mapping[str, Callable[[int], str]]  # for each hunch that is tested, a row's values in its columns
+    strongest: Callable[[int], Sequence[Predicate]] = lambda row: ()  # the hunches that give a row most points
     own_run: bool = True  # whether these are the run's objects, among which a score has a place
 
     @cached_property
     def _places(self) -> dict[Predicate, np.ndarray]:
-        scored = [p for term in self.terms for p in term if p.source.startswith("scorer:") and self.own_run]
+        scored = [
+            p for term in self.terms for p in term if p.source.startswith("scorer:") and not p.says and self.own_run
+        ]
         return {predicate: places(predicate, self.values[predicate.source]) for predicate in scored}
+
+    def beside(self, own: Callable[[np.ndarray], Sequence[str]] | None, rows: np.ndarray) -> Sequence[str]:
+        """The kind's own reasons, if it has any, followed by those of a rule that tests hunches."""
+        if own is None:
+            return self.reasons(rows)
+        return list(map(" ".join, zip(own(rows), self.reasons(rows), strict=True))) if self.cells else own(rows)
 
     def reasons(self, rows: np.ndarray) -> list[str]:
         if not self.terms:
             return [f"No rule was found; {own}." for own in self._own_values(rows)]
         lines = nearest_lines(self.terms, self.values)[rows]
-        opaque = any(predicate.source.startswith("scorer:") for term in self.terms for predicate in term)
+        opaque = any(p.source.startswith("scorer:") and not p.says for term in self.terms for p in term)
         own = [f"; {text}" for text in self._own_values(rows)] if opaque else [""] * len(rows)
         holds = [[predicate.selects(self.values) for predicate in term] for term in self.terms]
         sentences = []
@@ -43,15 +58,24 @@ class Grounds:
             missed = [p for p, met in zip(self.terms[line], holds[line], strict=True) if not met[row]]
             cited = " and ".join(self._cite(p, row, met=not missed) for p in missed or self.terms[line])
             start = f"Not on the list; it misses line {line + 1}" if missed else f"Meets line {line + 1}"
-            sentences.append(f"{start}: {cited}{more}.")
+            named = {p.name.partition("(")[0] for p in (missed or self.terms[line])}
+            others = [
+                self._cite(p, row, met=True) for p in self.strongest(row) if p.name.partition("(")[0] not in named
+            ]
+            also = f" Also: {'; '.join(others[:_UNUSUAL])}." if others else ""
+            sentences.append(f"{start}: {cited}{more}.{also}")
         return sentences
 
     def _cite(self, predicate: Predicate, row: int, *, met: bool) -> str:
         if predicate.tests:
-            passed = [test.name for test in predicate.tests if test.holds(self.values[test.source][[row]])[0]]
+            passed = [
+                test.says or test.name for test in predicate.tests if test.holds(self.values[test.source][[row]])[0]
+            ]
             named = f" ({', '.join(passed)})" if passed else ""
             return f"{len(passed)} of {len(predicate.tests)} tests hold{named}, where {predicate.value:g} are needed"
         value, name = self.values[predicate.source][row], predicate.name
+        if predicate.says:
+            return _hunch(predicate, value, self.cells[predicate.source](row), met=met)
         if predicate.source.startswith("scorer:"):
             among = f"among those that {self.descriptions.get(name, 'score highest')}"
             if predicate in self._places and not pd.isna(value):
@@ -82,6 +106,52 @@ class Grounds:
             + " and ".join(f"{table.names[c]}{link}{_cell(table.values[c, row], table.columns[c].levels)}" for c in own)
             for row, own in zip(rows, rarest, strict=True)
         ]
+
+
+def cited_cells(scorers: Sequence[Scorer], view: View) -> dict[str, Callable[[int], str]]:
+    """For each hunch among the scorers, what gives a row's values in the columns that it reads."""
+    if (computed := view.computed) is None:
+        return {}
+    cells = {name: column.array for name, column in computed.cells.items()}
+
+    def cited(fields: Sequence[Field], row: int) -> str:
+        return ", ".join(f"{field.name} {shown(field, cells[field.name][row])}" for field in fields)
+
+    hunches = {scorer.name: scorer.family.text for scorer in scorers if isinstance(scorer.family, Hunch)}
+    return {f"scorer:{name}": partial(cited, computed.reads[text]) for name, text in hunches.items()}
+
+
+def strongest_hunches(ranking: Ranking, view: View) -> Callable[[int], Sequence[Predicate]]:
+    """What gives the hunches that speak against a row, one of each block, the strongest first."""
+    voices = [v for v in ranking.voices if isinstance(v.scorer.family, Hunch) and not v.scorer.opposite and not v.side]
+
+    def strongest(row: int) -> list[Predicate]:
+        found = []
+        for voice in voices:
+            scorer, value = voice.scorer, voice.scorer.score(view)[row : row + 1]
+            assert isinstance(scorer.family, Hunch)
+            points = float(voice.add(value)[0])
+            if points >= _TELLING * voice.gap and (value[0] > 0 or not scorer.state["flag"]):
+                test = Predicate(
+                    f"scorer:{scorer.name}", ">=", -np.inf, says=scorer.family.says, flag=scorer.state["flag"]
+                )
+                found.append((points / scorer.weight, scorer.part, test))
+        by_part: dict[str, Predicate] = {}
+        for _, part, test in sorted(found, key=lambda own: -own[0]):
+            by_part.setdefault(part, test)
+        return list(by_part.values())
+
+    return strongest
+
+
+def _hunch(predicate: Predicate, value: float, cells: str, *, met: bool) -> str:
+    """The user's words, with the row's values. A number that is no column itself follows them."""
+    if not (predicate.flag or np.isnan(value) or cells.endswith(f" {_short(value)}")):
+        cells = f"{cells}: {_beside(value, predicate.value)}".lstrip(": ")
+    if met:
+        return f"{predicate.says} ({cells})"
+    needs = "" if predicate.flag else f", below {number_text(predicate.value)}"
+    return f"“{predicate.says}” does not hold ({cells}{needs})"
 
 
 def worth_a_reason(listed: np.ndarray, order: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from rulemine.data.stored import MOST_LEVELS
 from rulemine.data.view import View
 from rulemine.errors import warn
 from rulemine.io.stored import Content, Stored, checking, read_stored
+from rulemine.kinds import replay
 from rulemine.kinds.contract import Batch, Recipe
 from rulemine.kinds.registry import kind_named, known_family
 from rulemine.notes import Note
@@ -25,7 +26,8 @@ from rulemine.results.sharing import HISTORY_FILE, Parted
 from rulemine.rules.dialects import standard
 from rulemine.rules.predicate import Predicate, Terms, formula, plain_predicates, term_labels, term_masks
 from rulemine.rules.sources import column_values, scorer_values
-from rulemine.rules.sql import SqlTable, condition
+from rulemine.rules.sql import SqlTable
+from rulemine.scorers.expression import Hunch
 from rulemine.scorers.scorer import Scorer
 from rulemine.spec.section import KindName
 
@@ -42,6 +44,8 @@ class StoredPredicate(Stored):
     value: StrictInt | StrictFloat | StrictStr | list[StrictStr] | None = None
     top: int = 0
     tests: list["StoredPredicate"] = Field(default=[])  # of a vote
+    says: str = ""
+    flag: bool = False
 
     @classmethod
     def describing(cls, predicate: Predicate) -> Self:
@@ -70,7 +74,8 @@ class _RecipeKind(Stored):
 
 def stored_recipe(content: Content) -> Recipe:
     """The recipe in the content of a stored file."""
-    return kind_named(_RecipeKind.model_validate(content).data.kind, ledger="ledger" in content).recipe(content)
+    own = kind_named(_RecipeKind.model_validate(content).data.kind, ledger="ledger" in content).recipe(content)
+    return replay.ExpressionRecipe.from_stored(own, content) if replay.KEY in content else own
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,9 +120,9 @@ class Rule:
 
     @property
     def sql(self) -> str | None:
-        """The condition of a WHERE clause; None where SQL cannot express the rule."""
+        """The condition of a WHERE clause, or with a window a whole query; None where SQL cannot express the rule."""
         table = self._sql_table()
-        return None if isinstance(table, Note) else standard(condition(self._predicates(), table))
+        return None if isinstance(table, Note) else standard(self._predicates(), table)
 
     def apply(self, data: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:
         """Test new rows.
@@ -178,10 +183,10 @@ class Rule:
         """The table that the rule's SQL is for, or why there is none."""
         if not self._stored.terms:
             return Note("no_rule", "The run found no rule.")
-        if any(predicate.source.startswith("scorer:") for predicate in plain_predicates(self._predicates())):
-            return Note("scorers", 'The rule tests scorers, which SQL cannot compute. Set rule.predicates = "columns".')
         if not self._file.complete:
             return Note("rows", f"It compares rows with those in {HISTORY_FILE}, which is not beside it.")
+        if any(scorer.family != Hunch.name or scorer.opposite for scorer in self._stored.scorers):
+            return Note("scorers", 'The rule tests scorers, which SQL cannot compute. Set rule.predicates = "columns".')
         return self._recipe.sql_table({predicate.name for predicate in plain_predicates(self._predicates())})
 
     def _values(self, view: View) -> dict[str, np.ndarray]:
@@ -229,8 +234,8 @@ def _check_vote(vote: Predicate) -> None:
 
 
 def freeze(terms: Terms, scorers: Sequence[Scorer], recipe: Recipe) -> Rule:
-    """`scorers` are those that the terms test. A rule over columns needs only its own."""
-    if not scorers:
+    """`scorers` are those that the terms test. A rule over columns or hunches needs only its own."""
+    if all(isinstance(scorer.family, Hunch) for scorer in scorers):
         recipe = recipe.narrowed(list(plain_predicates(terms)))
     stored = StoredRule(
         format=FORMAT,
@@ -247,6 +252,7 @@ def _private_keys(content: Mapping[str, Any]) -> list[str]:
     families = [known_family(scorer["family"]) for scorer in content["scorers"]]
     holds_rows = {
         "history": "history" in content,
+        replay.ROWS_KEY: replay.ROWS_KEY in content,
         "scorers": any(family is not None and family.embeds_rows for family in families),
         "columns": bool(families) and any(len(column.get("levels", ())) > MOST_LEVELS for column in content["columns"]),
     }

@@ -12,9 +12,10 @@ from rulemine.errors import RulemineError, warn
 from rulemine.kinds.contract import Batch
 from rulemine.results.drift import drift_warnings
 from rulemine.results.ranker import FILE, Ranker
-from rulemine.results.reasons import Grounds, reason_column, worth_a_reason
+from rulemine.results.reasons import Grounds, cited_cells, reason_column, worth_a_reason
 from rulemine.results.record import Record
 from rulemine.results.rule import Rule
+from rulemine.rules.predicate import with_votes
 from rulemine.stats.published import published
 
 APPLIED_COLUMNS = ("id", "in_rule", "terms", "score", "rank", "reason")
@@ -75,13 +76,11 @@ def score_rows(record: Record, source: Path | pd.DataFrame) -> Applied:
 
 
 def _tested_values(rule: Rule, batch: Batch) -> dict[str, np.ndarray]:
-    values = rule._values(batch.view)
-    return values | {p.source: p.votes(values) for term in rule._predicates() for p in term if p.tests}
+    return with_votes(rule._predicates(), rule._values(batch.view))
 
 
 def _reasons(rule: Rule, batch: Batch, values: dict[str, np.ndarray], rows: np.ndarray) -> Sequence[str]:
-    if batch.reasons:
-        return batch.reasons(rows)
-    descriptions = {stored.name: stored.scorer().describe(batch.view) for stored in rule._stored.scorers}
-    table = batch.view.shared(checkable_columns)
-    return Grounds(rule._predicates(), values, descriptions, table, own_run=False).reasons(rows)
+    scorers, view = [stored.scorer() for stored in rule._stored.scorers], batch.view
+    descriptions = {scorer.name: scorer.describe(view) for scorer in scorers}
+    table, cells = view.shared(checkable_columns), cited_cells(scorers, view)
+    return Grounds(rule._predicates(), values, descriptions, table, cells, own_run=False).beside(batch.reasons, rows)

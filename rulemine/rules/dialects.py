@@ -6,28 +6,30 @@ from functools import reduce
 from sqlglot import exp
 
 from rulemine.errors import UNPRINTABLE, RulemineError, listing, suggest
-from rulemine.rules.sql import Node
+from rulemine.rules.predicate import Terms
+from rulemine.rules.sql import Node, SqlTable, condition
 
 DIALECTS = ("sqlite", "duckdb", "postgres", "mysql", "tsql", "bigquery", "snowflake", "spark")
+TABLE = "data"  # what a whole query calls the table
 NEVER_RUN = ("tsql", "bigquery", "snowflake", "spark")
 _WITHOUT_LTRIM_OF_CHARACTERS = ("mysql", "tsql")
 
 
-def standard(tree: Node) -> str:
-    """What SQLite, DuckDB and PostgreSQL all read alike."""
-    tree = tree.copy()
+def standard(terms: Terms, table: SqlTable) -> str:
+    """What SQLite, DuckDB and PostgreSQL all read alike. Expressions stay as the spec has them, in DuckDB's SQL."""
+    tree = condition(terms, table, TABLE)
     for cast in tree.find_all(exp.Cast):
         if cast.is_type("double"):
             cast.set("to", exp.DataType(this=exp.DataType.Type.USERDEFINED, kind="DOUBLE PRECISION"))
-    return _text(tree, None) + "\n"
+    return _text(tree, "duckdb" if table.hunches or table.derived else None) + "\n"
 
 
-def in_dialect(tree: Node, dialect: str) -> str:
+def in_dialect(terms: Terms, table: SqlTable, dialect: str, name: str = TABLE) -> str:
     if dialect not in DIALECTS:
         raise RulemineError(
             f"The dialect must be one of {listing(DIALECTS)}, not '{dialect}'.{suggest(dialect, DIALECTS)}"
         )
-    tree = tree.copy()
+    tree = condition(terms, table._replace(dialect=dialect), name)
     for trim in list(tree.find_all(exp.Trim)):
         if trim.args.get("position") == "LEADING" and dialect in _WITHOUT_LTRIM_OF_CHARACTERS:
             trim.replace(_without_characters(trim.this, trim.expression.name))
@@ -40,8 +42,8 @@ def in_dialect(tree: Node, dialect: str) -> str:
     if dialect == "sqlite":
         _for_sqlite(tree)
     if dialect == "duckdb":  # whose read_csv trims the names
-        for name in tree.find_all(exp.Identifier):
-            name.set("this", name.name.strip(" "))
+        for quoted in tree.find_all(exp.Identifier):
+            quoted.set("this", quoted.name.strip(" "))
     return _text(tree, dialect)
 
 

@@ -26,13 +26,23 @@ class Predicate:
     value: Any = None  # a number, or for `in` a tuple of categories
     top: int = 0
     tests: tuple["Predicate", ...] = ()
+    says: str = ""  # of a hunch: the user's words
+    flag: bool = False  # and whether it is true or false
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
         """From what `as_dict` gives."""
         value = tuple(stored["value"]) if isinstance(stored.get("value"), list) else stored.get("value")
         tests = tuple(map(cls.from_dict, stored.get("tests", ())))
-        return cls(stored["source"], stored["op"], value, stored.get("top", 0), tests)
+        return cls(
+            stored["source"],
+            stored["op"],
+            value,
+            stored.get("top", 0),
+            tests,
+            stored.get("says", ""),
+            stored.get("flag", False),
+        )
 
     def as_dict(self) -> dict[str, Any]:
         """As result.json and rule.json hold it. Only a vote has the key `tests`."""
@@ -40,12 +50,16 @@ class Predicate:
         stored = {"source": self.source, "op": self.op, "value": value, "top": self.top}
         if self.tests:
             stored["tests"] = [test.as_dict() for test in self.tests]
-        return stored
+        return stored | {"says": self.says, "flag": self.flag} if self.says else stored
 
     @property
     def name(self) -> str:
         """The scorer's or column's own name."""
         return self.source.partition(":")[2]
+
+    @property
+    def is_plain_flag(self) -> bool:
+        return self.flag and self.op == ">=" and 0 < self.value <= 1
 
     def votes(self, columns: Mapping[str, np.ndarray]) -> np.ndarray:
         """For each object, how many of the tests hold."""
@@ -72,6 +86,8 @@ class Predicate:
     def __str__(self) -> str:
         if self.tests:
             return f"at least {number_text(self.value)} of ({', '.join(map(str, self.tests))})"
+        if self.says:
+            return self.says if self.is_plain_flag else f"{self.says} ({self.op} {number_text(self.value)})"
         if self.op == "missing":
             return f"{self.name} is missing"
         value = f"{{{', '.join(self.value)}}}" if self.op == "in" else number_text(self.value)

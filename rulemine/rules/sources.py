@@ -7,9 +7,11 @@ import numpy as np
 
 from rulemine.data.view import TableView, View, checkable_columns, evenly
 from rulemine.rules.predicate import Predicate, shortest_between
+from rulemine.scorers.expression import Hunch
 from rulemine.scorers.family import State
 from rulemine.scorers.plain import ColumnValue
 from rulemine.scorers.scorer import Scorer, score_all
+from rulemine.selection.combine import Ranking
 from rulemine.selection.weights import Selection
 from rulemine.spec.model import RuleSpec
 from rulemine.stats.published import published
@@ -99,6 +101,8 @@ class Source:
             found = Predicate(self.label, "<=", 0.0 - _cut(-values, inside))  # never a negative zero
         else:
             found = Predicate(self.label, ">=", _cut(values, inside))
+        if isinstance(family := self.scorer.family, Hunch) and not self.scorer.opposite:
+            found = replace(found, says=family.says, flag=self.scorer.state["flag"])
         return replace(found, top=int(found.holds(values).sum()))
 
     def _categories(self, view: View, present: set[str]) -> tuple[str, ...]:
@@ -121,7 +125,7 @@ def _cut(values: np.ndarray, inside: np.ndarray) -> float:
 
 
 def testable(
-    view: View, pool: Sequence[Scorer], selection: Selection, limits: RuleSpec, *, experts: bool
+    view: View, pool: Sequence[Scorer], selection: Selection, ranking: Ranking, limits: RuleSpec, *, experts: bool
 ) -> list[Source]:
     """What a rule may test. The user's own hunches always are among it.
 
@@ -129,11 +133,12 @@ def testable(
         view: The data.
         pool: The fitted scorers.
         selection: Their weights.
+        ranking: What it is to describe.
         limits: The spec's `[rule]`, whose `predicates` chooses between columns and scorers.
         experts: Whether each column is a scorer, which a rule tests only if it has weight.
 
     >>> job, run = three_studies()[0], three_studies_analysed()
-    >>> [s.label for s in testable(job.view, run.scores.pool, run.selection, job.spec.rule, experts=True)]
+    >>> [s.label for s in testable(job.view, run.scores.pool, run.selection, run.ranking, job.spec.rule, experts=True)]
     ['column:a', 'column:b', 'column:c']
     """
     kept = [pool[i] for i in sorted(selection.kept)]
@@ -144,7 +149,8 @@ def testable(
         checkable = [s for s in pool if s.family.checkable and (not s.opposite or s in kept)][:_MOST_SCORERS]
         return [Source(s) for s in dict.fromkeys([*hunches, *heaviest, *offered[:_MOST_SCORERS], *checkable])]
     if not experts:
-        return [*map(Source, hunches), *column_sources(view)]
+        only_hunches = set(ranking.points) <= {scorer.part for scorer in hunches}
+        return [*map(Source, hunches), *([] if only_hunches else column_sources(view))]
     return [_as_expert(scorer, view) for scorer in (*kept, *offered)]
 
 
@@ -189,7 +195,8 @@ def _source(test: ColumnValue, view: View) -> Source:
 
 
 def scorer_values(scorer: Scorer, view: View) -> np.ndarray:
-    return published(score_all([scorer], view)[0])
+    """A hunch keeps every digit, so that a database cuts it at the same place."""
+    return scorer.score(view) if scorer.family.declared else published(score_all([scorer], view)[0])
 
 
 def column_values(name: str, view: View) -> np.ndarray:

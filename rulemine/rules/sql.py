@@ -7,14 +7,18 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import reduce
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 from sqlglot import exp
 
 from rulemine.data.dataset import Column
+from rulemine.data.expression import Expression
+from rulemine.data.fields import Field
 from rulemine.io import cells
 from rulemine.rules.predicate import Predicate, Terms, number_text
+from rulemine.rules.translation import as_moment, as_number, translated, with_windows_first
 from rulemine.spec.data import DataSpec, Drop
 
 Node = exp.Condition
@@ -30,14 +34,30 @@ class SqlTable(NamedTuple):
 
     spec: DataSpec  # its `drop`, `missing`, `derived` and `sql_names` apply
     columns: Mapping[str, Column]
+    hunches: Mapping[str, Expression] = MappingProxyType({})  # by scorer
+    derived: Mapping[str, Expression] = MappingProxyType({})  # by column
+    fields: Mapping[str, Field] = MappingProxyType({})  # that both read
+    dialect: str = "duckdb"  # in which they are spelled
 
 
-def condition(terms: Terms, table: SqlTable) -> Node:
-    """It is true for exactly the rows in the rule, and never NULL."""
-    spec, case = table.spec, exp.case()
-    for drop in spec.drop if not spec.files else ():  # with `files`, these columns belong to the separate files
-        case = case.when(_is_dropped(drop, spec), "0")
+def condition(terms: Terms, table: SqlTable, name: str) -> Node:
+    """It is true for exactly the rows in the rule, and never NULL.
+
+    A window cannot stand in a condition, so with one it is a whole query on the table of this `name`.
+    """
+    spec = table.spec
+    drops = [_is_dropped(drop, spec) for drop in spec.drop if not spec.files]  # those columns are the separate files'
     rule = exp.or_(*(exp.and_(*(_test(predicate, table) for predicate in term)) for term in terms))
+    if not rule.find(exp.Window):
+        return _unless(drops, rule)
+    rows = exp.select("*").from_(exp.table_(name, quoted=True))
+    return with_windows_first(rule, rows.where(_unless(drops, exp.true())) if drops else rows)
+
+
+def _unless(drops: Sequence[Node], rule: Node) -> Node:
+    case = exp.case()
+    for dropped in drops:
+        case = case.when(dropped, "0")
     return case.when(rule, "1").else_("0").eq(1)
 
 
@@ -46,10 +66,15 @@ def _test(predicate: Predicate, table: SqlTable) -> Node:
         votes: list[Node] = [exp.case().when(_test(test, table), "1").else_("0") for test in predicate.tests]
         count = reduce(lambda total, vote: exp.Add(this=total, expression=vote), votes)
         return exp.paren(count) >= _number_literal(predicate.value)
+    if predicate.source.startswith("scorer:"):
+        value = _spelled(table.hunches[predicate.name], table)
+        return value if predicate.is_plain_flag else _reaches(as_number(value) if predicate.flag else value, predicate)
     column = table.columns[predicate.name]
     if column.type == "numeric":
-        return _number_test(predicate, table.spec)
+        return _number_test(predicate, table)
     text = _text(column.name, table.spec)
+    if column.name in table.derived:
+        text = exp.cast(_spelled(table.derived[column.name], table), "VARCHAR")
     if predicate.op == "missing":
         stated = map(cells.as_text, table.spec.missing.get(column.name, ()))
         gaps = [word for word in (*column.gap_words, *stated, *sorted(cells.GAPS)) if word not in column.levels]
@@ -59,26 +84,59 @@ def _test(predicate: Predicate, table: SqlTable) -> Node:
     return _is_among(text, predicate.value, column.levels)
 
 
-def _number_test(predicate: Predicate, spec: DataSpec) -> Node:
-    value, cut = _number(predicate.name, spec), predicate.value
+def _reaches(value: Node, predicate: Predicate) -> Node:
     if predicate.op == "missing":
         return value.is_(exp.null())
-    test = value >= _number_literal(cut) if predicate.op == ">=" else value <= _number_literal(cut)
+    cut = _number_literal(predicate.value)
+    return value >= cut if predicate.op == ">=" else value <= cut
+
+
+def _spelled(expression: Expression, table: SqlTable) -> Node:
+    """The expression, with each column read as the run reads it."""
+    tree = exp.paren(translated(expression, table.fields, table.dialect))
+    for column in list(tree.find_all(exp.Column)):
+        as_text = isinstance(column.parent, exp.Cast) and column.parent.is_type(*exp.DataType.TEXT_TYPES)
+        field = table.fields[column.name]
+        column.replace(_field(field.model_copy(update={"type": "text"}) if as_text else field, table))
+    return tree
+
+
+def _field(field: Field, table: SqlTable) -> Node:
+    if field.name in table.derived:
+        return _spelled(table.derived[field.name], table)
+    if field.type == "number" or field.name in table.spec.operations:
+        return _number(field.name, table)
+    text = _text(field.name, table.spec)
+    for word in dict.fromkeys(("", *field.gap_words, *map(cells.as_text, table.spec.missing.get(field.name, ())))):
+        text = exp.Nullif(this=text, expression=exp.Literal.string(word))
+    if field.type == "boolean":
+        return exp.paren(exp.Lower(this=text).isin(*map(exp.Literal.string, _STORED_TRUTH[True])))
+    return text if field.type == "text" else as_moment(text, field, table.dialect)
+
+
+def _number_test(predicate: Predicate, table: SqlTable) -> Node:
+    spec, value, cut = table.spec, _number(predicate.name, table), predicate.value
+    test = _reaches(value, predicate)
+    if predicate.op == "missing":
+        return test
     single = _in_single_precision(cut)
     if predicate.holds(np.array(single)) or predicate.name in spec.derived or not np.isfinite(single):
         return test
     return exp.paren(exp.or_(test, value.eq(_number_literal(single))))  # a single-precision 0.7 is just under 0.7
 
 
-def _number(name: str, spec: DataSpec) -> Node:
+def _number(name: str, table: SqlTable) -> Node:
     """A numeric column in double precision, with NULL for its gaps and its `missing` values."""
+    spec = table.spec
     stated = spec.missing.get(name, ())
     unknown = [cells.number(gap, spec.decimal or ".") if isinstance(gap, str) else float(gap) for gap in stated]
     value: Node
-    if name in spec.derived:
-        operation, operands = spec.derived[name].formula
-        value = _number(operands[0], spec)
-        for operand in (_number(other, spec) for other in operands[1:]):
+    if name in table.derived:
+        value = _spelled(table.derived[name], table)
+    elif name in spec.operations:
+        operation, operands = spec.operations[name].formula
+        value = _number(operands[0], table)
+        for operand in (_number(other, table) for other in operands[1:]):
             operand = exp.Nullif(this=operand, expression=_number_literal(0)) if operation == "ratio" else operand
             value = _OPERATIONS[operation](this=value, expression=operand)
         value = exp.paren(value)

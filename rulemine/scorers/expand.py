@@ -53,6 +53,12 @@ def expand(
         try:
             family = family_named(block["family"])
             for scorer in _weighted(list(_expand_block(family, block, kind, view, seed)), family, block):
+                if (
+                    scorer.name in pool
+                    and pool[scorer.name].family.settings != scorer.family.settings
+                    and family.declared
+                ):
+                    raise RulemineError(f"Another block is also called '{scorer.name}'. Give each its own `name`.")
                 if scorer.name not in pool or pool[scorer.name].rule_only:
                     pool[scorer.name] = scorer
             _check_size(len(pool))
@@ -90,7 +96,7 @@ def _weighted(scorers: list[Scorer], family: type[Family], block: Block) -> list
     """A block's variations share its weight. Points that a family works out itself each count in full."""
     ours = {key: value for key, value in block.items() if key not in family.options}
     weight, name = _single("weight", _WEIGHT, ours), _single("name", _NAME, ours)
-    if name == REVIEWS:
+    if REVIEWS in (name, block.get("name")):
         raise RulemineError(f"The name '{REVIEWS}' is kept for the points that verdicts add; choose another.")
     share = weight if family.gives_points else weight / sum(not scorer.opposite for scorer in scorers)
     return [
@@ -129,13 +135,14 @@ def _check_size(scorers: int) -> None:
 def _expand_block(family: type[Family], block: Block, kind: str, view: View, seed: int) -> Iterator[Scorer]:
     if kind not in family.kinds:
         raise RulemineError(f"The family '{family.name}' is for kind {' or '.join(family.kinds)}, not {kind}.")
-    known = list(dict.fromkeys(["family", *family.options, *SHARED_KEYS]))
+    options = family.options_of(block)
+    known = list(dict.fromkeys(["family", *options, *SHARED_KEYS]))
     for key in block:
         if key not in known:
             raise RulemineError(
                 f"'{family.name}' has no option '{key}'; it has {listing(known[1:])}.{suggest(key, known)}"
             )
-    values = {key: _checked(key, option, block.get(key, option.default)) for key, option in family.options.items()}
+    values = {key: _checked(key, option, block.get(key, option.default)) for key, option in options.items()}
     signs = (False, True) if any(_checked("opposite", _FLAG, block.get("opposite", False))) else (False,)
     rule_only = "rule_only" not in family.options and any(_checked("rule_only", _FLAG, block.get("rule_only", False)))
     subsets = [s for entry in _as_list("features", block.get("features", "all")) for s in _subsets(entry, view, seed)]
@@ -166,7 +173,9 @@ def _checked(key: str, option: Option, given: Any) -> list[Any]:
     wanted = type(option.default)
     values = [float(value) if wanted is float and type(value) is int else value for value in _as_list(key, given)]
     for value in values:
-        if option.choices:
+        if option.default is None:
+            fits, allowed = isinstance(value, str | int | float), "a text or a number"
+        elif option.choices:
             fits = type(value) is wanted and value in option.choices
             allowed = f"one of {', '.join(repr(choice) for choice in option.choices if choice != '')}"
         else:
@@ -220,6 +229,8 @@ def _random(view: View, share: float, seed: list[int]) -> tuple[int, ...]:
 
 def _name(family: type[Family], settings: Mapping[str, Any], features: str, opposite: bool) -> str:
     """A name depends on the scorer's own settings alone, so it stays the same whatever else the pool holds."""
+    if label := family(settings).label:
+        return f"opposite of {label}" if opposite else label
     shown = {
         k: settings[k] for k, option in family.options.items() if option.always_named or settings[k] != option.default
     }

@@ -65,6 +65,16 @@ class Family:
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self.settings = dict(settings)
 
+    @classmethod
+    def options_of(cls, block: Mapping[str, Any]) -> Mapping[str, Option]:
+        """The options of one block of the spec."""
+        return cls.options
+
+    @property
+    def label(self) -> str | None:
+        """What the scorer is called, if not by its family and options."""
+        return None
+
     @property
     def unsigned(self) -> bool:
         """Whether it measures the amount of a change in any direction, so that its opposite is never right."""

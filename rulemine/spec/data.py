@@ -1,8 +1,8 @@
 """`[data]`: the file, and what its columns mean."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from rulemine.spec.layout import LayoutKeys
 from rulemine.spec.scores import ScoreKeys
@@ -35,6 +35,7 @@ class Derived(Section):
         return next(iter(self.model_dump(exclude_none=True).items()))
 
 
+_BY_FORM = Discriminator(lambda given: "text" if isinstance(given, str) else "table")
 _KINDS_OF_KEY = {
     **dict.fromkeys(["samples", "conditions", "blocks", "reference", "values"], ("conditions",)),
     **dict.fromkeys(["columns", "exclude", "sql_names"], ("table", "scores")),
@@ -54,6 +55,7 @@ class DataSpec(LayoutKeys, ScoreKeys, FileFormat):
     annotation_file: str | None = Field(default=None, description="A second file with annotations, joined by id.")
     drop: list[Drop] = Field(default=[], description="Rows left out before anything else.")
     missing: dict[str, list[Cell]] = Field(default={}, description="Per column, the values that mean 'unknown'.")
+    dates: dict[str, str] = Field(default={}, description="Columns that expressions see as dates, with their formats.")
     duplicates: Literal["error", "keep"] = Field(default="error", description="What to do with a repeated id.")
 
     samples: str | None = Field(
@@ -75,7 +77,9 @@ class DataSpec(LayoutKeys, ScoreKeys, FileFormat):
     )
     levels: dict[str, list[Cell]] = Field(default={}, description="The order of a text column, lowest first.")
     categorical: list[str] = Field(default=[], description="Columns whose numbers are codes, to be read as categories.")
-    derived: dict[str, Derived] = Field(default={}, description="New columns by product, ratio or difference.")
+    derived: dict[str, Annotated[Annotated[Derived, Tag("table")] | Annotated[str, Tag("text")], _BY_FORM]] = Field(
+        default={}, description="New columns: an SQL expression, or a product, ratio or difference."
+    )
     sql_names: dict[str, str] | None = Field(
         default=None, description="What columns are called in SQL; by default exactly what the header says."
     )
@@ -95,6 +99,16 @@ class DataSpec(LayoutKeys, ScoreKeys, FileFormat):
             if isinstance(side, str) and side not in ("high", "low"):
                 raise ValueError(f"suspect.{column} must be 'high', 'low' or a list of values, not '{side}'")
         return self
+
+    @property
+    def operations(self) -> dict[str, Derived]:
+        """The derived columns that a null sample computes anew."""
+        return {name: form for name, form in self.derived.items() if not isinstance(form, str)}
+
+    @property
+    def expressions(self) -> dict[str, str]:
+        """The other derived columns. Once the file is read, they are columns like its own."""
+        return {name: form for name, form in self.derived.items() if isinstance(form, str)}
 
     def keys_of_other_kinds(self) -> list[str]:
         return [key for key, kinds in _KINDS_OF_KEY.items() if self.kind not in kinds]

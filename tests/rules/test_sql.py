@@ -16,7 +16,6 @@ from rulemine.pipeline import read_job
 from rulemine.results.rule import freeze
 from rulemine.rules.dialects import in_dialect
 from rulemine.rules.predicate import Predicate
-from rulemine.rules.sql import condition
 from tests import planted
 from tests.planted import members, result_of
 
@@ -97,7 +96,7 @@ def check(terms):
     frame, dataset = awkward()
     rule = freeze(terms, [], TableRecipe.of(dataset))
     expected = members(rule.apply(frame))
-    sql = in_dialect(condition(terms, rule._sql_table()), "sqlite")
+    sql = in_dialect(terms, rule._sql_table(), "sqlite")
     assert selected(sql, frame) == expected
     assert selected_after_import(sql, frame) == expected
     return expected

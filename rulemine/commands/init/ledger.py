@@ -8,9 +8,9 @@ import numpy as np
 
 from rulemine.commands.init.lines import Part, comment, toml
 from rulemine.data import codes
+from rulemine.data.dates import ISO, read_dates
 from rulemine.errors import RulemineError, listing
 from rulemine.io.grid import AmbiguousFileError, Grid
-from rulemine.kinds.ledgers.dates import ISO, read_dates
 
 # The words in a column's name that suggest each role, the surest first.
 _AMOUNT = (

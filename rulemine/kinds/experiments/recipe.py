@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
-import pandas as pd
 
 from rulemine.data.again import load_again
 from rulemine.data.dataset import Column
+from rulemine.data.source import Source
 from rulemine.data.stored import StoredColumn, StoredData
 from rulemine.io.stored import Content, Exact, Stored
 from rulemine.kinds.contract import Batch
@@ -108,7 +107,7 @@ class ConditionsRecipe:
             values = detected(values)
         return self.preparation.view(replace(self.empty, values=values))
 
-    def load(self, source: Path | pd.DataFrame) -> Batch:
+    def load(self, source: Source) -> Batch:
         rows = load_again(self.spec, source, self._samples())
         return Batch(rows.ids, rows.dropped, self.view(rows.columns), rows.warnings)
 

@@ -20,6 +20,15 @@ class ConditionsView(Prepared):
         columns = zip(names, published(self.shared(changes).change), strict=True)
         return TableView.of(Table(tuple(Column(name, "numeric", values) for name, values in columns)))
 
+    def measures(self) -> dict[str, np.ndarray]:
+        """Each sample's prepared values, and each condition's mean of them."""
+        found = dict(zip(self.names, self.values.astype(float), strict=True))
+        for label, name in enumerate(self.design.conditions):
+            own = self.values[self.design.labels == label]
+            with np.errstate(invalid="ignore"):
+                found[name] = np.nansum(own, 0, float) / np.isfinite(own).sum(0)
+        return found
+
     def strata(self) -> tuple[np.ndarray, int]:
         return self.design.labels, 2  # a variance needs two samples
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rulemine.data.columns import text_column
+from rulemine.data.dates import ISO, read_dates
 from rulemine.io.grid import Grid
 from rulemine.kinds.ledgers import groups
 from rulemine.kinds.ledgers.book import Text
-from rulemine.kinds.ledgers.dates import ISO, read_dates
 from rulemine.spec.data import DataSpec
 from rulemine.spec.ledger import LedgerSpec
 

@@ -30,8 +30,7 @@ class Ledgers:
     picture = LedgerPicture
 
     def read(self, spec: Spec, folder: Path, frame: pd.DataFrame | None) -> Dataset[Entries]:
-        assert spec.ledger is not None
-        return read_ledger(spec.data, spec.ledger, folder, frame)
+        return read_ledger(spec, folder, frame)
 
     def set_up(self, spec: Spec, data: Dataset[Entries], folder: Path) -> LedgerSetup:
         recipe = LedgerRecipe.of(data)

@@ -11,15 +11,17 @@ from rulemine.data.dataset import Column, Dataset
 from rulemine.data.derived import derive, operands_of
 from rulemine.data.load import Account, Objects, identify, in_canonical_order, read_data
 from rulemine.errors import RulemineError, listing
-from rulemine.io.names import expand, require
+from rulemine.io.names import expand, fold, require
 from rulemine.kinds.ledgers.entries import Entries, read_entries
-from rulemine.spec.data import DataSpec
 from rulemine.spec.ledger import LedgerSpec
+from rulemine.spec.model import Spec
 
 _KEYS_OF_PLAIN_TABLES = ("columns", "suspect", "levels")
 
 
-def read_ledger(spec: DataSpec, roles: LedgerSpec, folder: Path, frame: pd.DataFrame | None) -> Dataset[Entries]:
+def read_ledger(whole: Spec, folder: Path, frame: pd.DataFrame | None) -> Dataset[Entries]:
+    spec, roles = whole.data, whole.ledger
+    assert roles is not None
     account = Account()
     expected = [name for names in roles.columns.values() for name in names if name not in spec.derived]
     objects = identify(spec, read_data(spec, folder, frame, account, expected), account, not_ids=expected)
@@ -34,7 +36,7 @@ def read_ledger(spec: DataSpec, roles: LedgerSpec, folder: Path, frame: pd.DataF
     account.understood |= {role: listing(names) for role, names in roles.columns.items()}
     if roles.date is not None:
         account.understood["date format"] = entries.roles.date_format or "year, month, day"
-    account.warnings += [*_unused(objects, roles), *_gaps(entries)]
+    account.warnings += [*_unused(objects, roles, whole), *_gaps(entries)]
     entity = Column(roles.heading("entity"), "categorical", np.empty(0), tuple(entries.entity.levels))
     if warning := spelling_warning(entity):
         account.warnings.append(warning)
@@ -47,18 +49,20 @@ def read_ledger(spec: DataSpec, roles: LedgerSpec, folder: Path, frame: pd.DataF
 def _respelled(roles: LedgerSpec, objects: Objects) -> LedgerSpec:
     grid, update = objects.grid, {}
     for role, names in roles.columns.items():
-        known = [*grid.columns, *objects.spec.derived] if role in ("amount", "quantity") else list(grid.columns)
+        known = [*grid.columns, *objects.spec.operations] if role in ("amount", "quantity") else list(grid.columns)
         found = [require(name, known, f"ledger.{role}", grid.label) for name in names]
         update[role] = found[0] if len(found) == 1 else found
     return roles.model_copy(update=update)
 
 
-def _unused(objects: Objects, roles: LedgerSpec) -> list[str]:
+def _unused(objects: Objects, roles: LedgerSpec, whole: Spec) -> list[str]:
     spec, grid, warnings = objects.spec, objects.grid, []
-    known = [*grid.columns, *spec.derived]
+    known = [*grid.columns, *spec.operations]
     excluded = expand(spec.exclude, known, "data.exclude", grid.label)
     used = {*objects.reserved, *excluded, *roles.texts, *roles.numbers, *operands_of(spec, roles.numbers)}
-    if others := [name for name in known if name not in used]:
+    blocks = [block.options for block in whole.scorers if block.family == "expression"]
+    expressions = fold(f"{blocks} {spec.expressions}")
+    if others := [name for name in known if name not in used and fold(name) not in expressions]:
         warnings.append(
             f"Columns without a part in [ledger] are not tested: {listing(others)}. `annotations` carries them to the "
             "results, and `exclude` leaves them out."

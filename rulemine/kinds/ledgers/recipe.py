@@ -2,16 +2,15 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Self
 
 import numpy as np
-import pandas as pd
 from pydantic import PlainSerializer
 
 from rulemine.data.again import load_again
 from rulemine.data.dataset import Column, Dataset
 from rulemine.data.derived import derive, operands_of
+from rulemine.data.source import Source
 from rulemine.data.spelling import respell_missing
 from rulemine.data.stored import StoredData
 from rulemine.errors import RulemineError, listing
@@ -93,12 +92,12 @@ class LedgerRecipe:
         ids = self.history.ids
         return self._audited(Joined(ids, self.history.entries, np.ones(len(ids), bool), np.arange(len(ids))))
 
-    def load(self, source: Path | pd.DataFrame) -> Batch:
+    def load(self, source: Source) -> Batch:
         spec, roles = self.spec, self.roles
-        numeric = {*roles.numbers, *operands_of(spec, roles.numbers)} - spec.derived.keys()
+        numeric = {*roles.numbers, *operands_of(spec, roles.numbers)} - spec.operations.keys()
         wanted = [Column(name, "numeric", np.empty(0)) for name in sorted(numeric)]
         rows = load_again(spec, source, wanted, extra_text=[*roles.texts, *filter(None, [spec.id])])
-        label = "The new data" if isinstance(source, pd.DataFrame) else Path(source).name
+        label = rows.grid.label
         if absent := [name for name in roles.texts if name not in rows.text]:
             raise RulemineError(f"{label} has no column {listing(absent)}, which the rule's [ledger] names.")
 

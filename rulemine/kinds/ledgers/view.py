@@ -23,6 +23,10 @@ class LedgerView(TableView):
     def take(self, rows: np.ndarray | slice) -> Self:
         return replace(super().take(rows), points={name: points[rows] for name, points in self.points.items()})
 
+    def measures(self) -> dict[str, np.ndarray]:
+        """The tests' values. One that is a word is its position: 0 for the first, which is "no" or "none"."""
+        return dict(zip(self.names[1:], self.values[1:], strict=True))
+
     def checkable_columns(self) -> TableView:  # type: ignore[override]
         """As a table of its own, so that no rule asks whether a test could be taken."""
         return TableView(self.values, self.names, self.columns)

@@ -50,6 +50,9 @@ def table_null(
         if apart.sum() + len(group.rows) <= LARGEST_MODE * view.size:
             apart[group.rows] = True
     tested = _tested_columns(view, lone)
+    notes = _notes(spec, len(view.names), len(tested))
+    # No copula imitates a function of other columns, and a null sample cannot compute one that is an expression.
+    tested = tuple(i for i in tested if view.names[i] not in spec.data.expressions) or tested
     narrow = replace(table, columns=tuple(table.columns[i] for i in tested))
     test = _Test.of(
         TableView.of(narrow), _copula(spec, narrow, replace(recipe, columns=view.select(tested).columns), apart)
@@ -67,7 +70,7 @@ def table_null(
         fits=fits,
         departs=bool(found or shells) or not fits,
         findings=int(members.sum()) if fits and shells else None,
-        notes=_notes(spec, len(view.names), len(tested)),
+        notes=notes,
     )
     return null, shells if fits else []
 
@@ -142,7 +145,9 @@ class _Test:
         if outside(data).mean() < 1 - LARGEST_MODE or has_odd_rows(others, drawn_others):
             return False
         rows = min(table.shape[1] for table in (others, *drawn_others))
-        if lines and enriched_lines(others[:, :rows], [sample[:, :rows] for sample in drawn_others]):
+        unused = np.ones((len(data), 1), np.uint8)
+        unused[[source for line in lines for source in line.cuts]] = 0  # the fringe of a class lies outside its line
+        if lines and enriched_lines(others[:, :rows] * unused, [sample[:, :rows] for sample in drawn_others]):
             return False
         drawn = (self.null.sample(i, min(self.view.size, 2 * SKEWNESS_ROWS)) for i in range(SKEWNESS_SAMPLES))
         samples = [sample.take(outside(self._levels(sample))) if loose else sample for sample in drawn]
@@ -187,7 +192,9 @@ def _copula(spec: Spec, table: Table, recipe: TableRecipe, apart: np.ndarray) ->
 
 
 def _drawn_view(recipe: TableRecipe, raw: Sequence[Column], drawn: np.ndarray, rows: np.ndarray) -> TableView:
-    return recipe.view([replace(column, values=values) for column, values in zip(raw, drawn, strict=True)])
+    return recipe.view(
+        [replace(column, values=values) for column, values in zip(raw, drawn, strict=True)], drawn.shape[1]
+    )
 
 
 def _tested_columns(view: TableView, lone: Sequence[Apart]) -> tuple[int, ...]:

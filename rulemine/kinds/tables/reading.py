@@ -33,7 +33,7 @@ def read_body(objects: Objects, account: Account) -> Table:
 
 def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[Table, list[str], list[str]]:
     """The table, sentences on what was left out, and warnings. `reserved` columns are never scored."""
-    known = [*grid.columns, *spec.derived]
+    known = [*grid.columns, *spec.operations]
     chosen = known
     if spec.columns is not None:
         chosen = [*expand(spec.columns, known, "data.columns", grid.label), *spec.derived]
@@ -95,7 +95,7 @@ def _layout_warnings(kept: list[Column], rows: int) -> list[str]:
 
 def _feature(spec: DataSpec, grid: Grid, name: str) -> Column:
     missing = spec.missing.get(name, ())
-    if name in spec.derived:
+    if name in spec.operations:
         return Column(name, "numeric", derive(spec, name, partial(_numbers, spec, grid)))
     if name in spec.levels:
         order = spec.levels[name]

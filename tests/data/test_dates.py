@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from rulemine import RulemineError
+from rulemine.data.dates import read_dates
 from rulemine.io.frames import read_frame
-from rulemine.kinds.ledgers.dates import read_dates
 
 DAYS = np.array(["2024-03-04", "2024-12-25"], "M8[D]").astype(float)
 

@@ -26,6 +26,8 @@ _FORMATS = (
 )
 _TIME_OF_DAY = re.compile(r"[T ]+\d\d?:\d\d.*")
 _TIME_FORMAT = re.compile(r"[T ]+%[HIX].*")
+_CLOCK = r"[T ](\d\d?):(\d\d)(?::(\d\d))?(?: ?([AaPp])[Mm])?"
+_DAY = 86_400  # seconds
 _TRIED_ON = 200  # different dates, before a format is tried on all
 
 
@@ -51,8 +53,8 @@ def read_dates(grid: Grid, name: str, missing: Sequence[Cell], date_format: str 
         row = int(np.isin(codes, np.flatnonzero(np.isnan(days))).argmax())
         like = "" if np.isnan(days).all() and not date_format else f" of the form {date_format or best}"
         raise RulemineError(
-            f"{grid.cell(name, row)}, which is not a date{like}. Correct it, list it in `missing`, or set "
-            'ledger.date_format, such as "%d/%m/%Y".'
+            f"{grid.cell(name, row)}, which is not a date{like}. Correct it, list it in `missing`, or give "
+            'its format, such as "%d/%m/%Y", in ledger.date_format or data.dates.'
         )
     for other in [] if date_format else others:
         if not np.isnan(readings[other]).any() and (differs := np.flatnonzero(readings[other] != days)).size:
@@ -69,5 +71,16 @@ def _days(texts: pd.Index, date_format: str) -> np.ndarray:
     try:
         parsed = pd.to_datetime(texts, format=date_format, errors="coerce", utc=True).tz_localize(None)
     except (ValueError, re.error) as error:
-        raise RulemineError(f"ledger.date_format '{date_format}' cannot be used: {error}.") from None
+        raise RulemineError(f"The date format '{date_format}' cannot be used: {error}.") from None
     return np.where(parsed.isna(), np.nan, parsed.to_numpy().astype("M8[D]").astype(float))
+
+
+def read_moments(grid: Grid, name: str, missing: Sequence[Cell], date_format: str) -> np.ndarray:
+    """Seconds since 1970 by the clock as written, with NaN for a gap."""
+    seconds = _DAY * read_dates(grid, name, missing, date_format).day
+    column = text_column(grid, name, missing)
+    clocks = pd.Series(column.levels, dtype=object).str.extract(_CLOCK)
+    hours, minutes, rest = clocks[[0, 1, 2]].astype(float).fillna(0).to_numpy().T
+    half = clocks[3].fillna("").astype(str).str.lower().to_numpy()
+    hours = np.where(half == "", hours, hours % 12 + 12 * (half == "p"))
+    return seconds + np.r_[3600 * hours + 60 * minutes + rest, 0][np.nan_to_num(column.values, nan=-1).astype(int)]
