@@ -33,7 +33,8 @@ FUNCTIONS = {
 }
 _ALLOWED = frozenset(" ".join(FUNCTIONS.values()).split())
 _SYNTAX = (exp.Case, exp.If, exp.Cast, exp.Connector, exp.Binary)  # which sqlglot counts among the functions
-_BEYOND_THE_ROW = (exp.Query, exp.Table, exp.Lambda, exp.Placeholder, exp.Parameter, exp.Columns, exp.Array, exp.Dot)
+_BEYOND_THE_ROW = (exp.Query, exp.Table, exp.Lambda, exp.Placeholder, exp.Parameter, exp.Columns, exp.Dot)
+_CONTAINERS = (exp.Array, exp.Struct)
 _TYPES = {*exp.DataType.NUMERIC_TYPES, *exp.DataType.TEXT_TYPES}
 _TYPES |= {exp.DataType.build(name, dialect="duckdb").this for name in ("BOOLEAN", "DATE", "TIME", "TIMESTAMP")}
 _MOST_GROWTH = 1_000  # of a text, through all the replacements in one expression
@@ -53,7 +54,7 @@ class Expression:
         '"amount" / NULLIF(MEDIAN("amount") OVER (), 0)'
         """
         tree = _parsed(text)
-        _check_syntax(tree)
+        _check_syntax(tree, text)
         _check_functions(tree, text)
         return cls(_guarded(tree))
 
@@ -92,7 +93,7 @@ def _parsed(text: str) -> exp.Expression:
     except (SqlglotError, RecursionError, ValueError, TypeError, IndexError, AttributeError) as fault:
         raise RulemineError(f"The expression cannot be read{_place(fault)}. {_advice(text)}") from None
     if len(trees) != 1 or not isinstance(trees[0], exp.Expression):
-        raise RulemineError(_ONE_VALUE)
+        raise RulemineError(_advice(text))
     return trees[0]
 
 
@@ -107,13 +108,12 @@ def _advice(text: str) -> str:
     return f"{_ONE_VALUE} Put double quotes around a column's name that has spaces or is a word of SQL."
 
 
-def _check_syntax(tree: exp.Expression) -> None:
+def _check_syntax(tree: exp.Expression, text: str) -> None:
     for node in tree.walk():
+        in_table = isinstance(node, exp.In) and not node.expressions
         stray_star = isinstance(node, exp.Star) and not isinstance(node.parent, exp.Count)
-        if isinstance(node, exp.Struct):
-            raise RulemineError(_advice(node.sql("duckdb")))
-        if isinstance(node, _BEYOND_THE_ROW) or stray_star or (isinstance(node, exp.In) and not node.expressions):
-            raise RulemineError(_ONE_VALUE)
+        if isinstance(node, (*_BEYOND_THE_ROW, *_CONTAINERS)) or stray_star or in_table:
+            raise RulemineError(_advice(text))
         if isinstance(node, exp.Column) and node.table:
             raise RulemineError(f'Put double quotes around a name with a dot: "{node.table}.{node.name}".')
         if isinstance(node, exp.DataType) and node.this not in _TYPES:

@@ -114,15 +114,14 @@ def _as_confirmed(outcome: Outcome, confirmed: Interval, size: int) -> Outcome:
 
 
 def _reasons(job: Job, outcome: Outcome, listing: Listing, portrait: Portrait, queued: np.ndarray) -> np.ndarray:
-    view = job.view
+    view, rows = job.view, np.union1d(worth_a_reason(listing.listed, listing.order), queued)
     descriptions = {scorer.name: scorer.describe(view) for scorer in outcome.tested_scorers}
     scorers = [*outcome.tested_scorers, *outcome.ranking.scorers]
     values = {f"scorer:{s.name}": s.score(view) for s in scorers if s.family.declared and view.computed} | {
         **listing.values
     }
-    cells, strongest = cited_cells(scorers, view), strongest_hunches(outcome.ranking, view)
+    cells, strongest = cited_cells(scorers, view), strongest_hunches(outcome.ranking, view, rows)
     grounds = Grounds(listing.terms, values, descriptions, view.shared(checkable_columns), cells, strongest)
-    rows = np.union1d(worth_a_reason(listing.listed, listing.order), queued)
     return reason_column(view.size, rows, grounds.beside(portrait.reasons, rows))
 
 

@@ -1,7 +1,7 @@
 """The `reason` of an object: one sentence with its own values."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import numpy as np
@@ -30,7 +30,7 @@ class Grounds:
     descriptions: Mapping[str, str]  # by scorer
     table: TableView  # the checkable columns
     cells: Mapping[str, Callable[[int], str]]  # for each hunch that is tested, a row's values in its columns
-    strongest: Callable[[int], Sequence[Predicate]] = lambda row: ()  # the hunches that give a row most points
+    strongest: Mapping[int, Sequence[Predicate]] = field(default_factory=dict)  # by row, other hunches to name
     own_run: bool = True  # whether these are the run's objects, among which a score has a place
 
     @cached_property
@@ -60,7 +60,9 @@ class Grounds:
             start = f"Not on the list; it misses line {line + 1}" if missed else f"Meets line {line + 1}"
             named = {p.name.partition("(")[0] for p in (missed or self.terms[line])}
             others = [
-                self._cite(p, row, met=True) for p in self.strongest(row) if p.name.partition("(")[0] not in named
+                self._cite(p, row, met=True)
+                for p in self.strongest.get(row, ())
+                if p.name.partition("(")[0] not in named
             ]
             also = f" Also: {'; '.join(others[:_UNUSUAL])}." if others else ""
             sentences.append(f"{start}: {cited}{more}.{also}")
@@ -121,27 +123,21 @@ def cited_cells(scorers: Sequence[Scorer], view: View) -> dict[str, Callable[[in
     return {f"scorer:{name}": partial(cited, computed.reads[text]) for name, text in hunches.items()}
 
 
-def strongest_hunches(ranking: Ranking, view: View) -> Callable[[int], Sequence[Predicate]]:
-    """What gives the hunches that speak against a row, one of each block, the strongest first."""
-    voices = [v for v in ranking.voices if isinstance(v.scorer.family, Hunch) and not v.scorer.opposite and not v.side]
-
-    def strongest(row: int) -> list[Predicate]:
-        found = []
-        for voice in voices:
-            scorer, value = voice.scorer, voice.scorer.score(view)[row : row + 1]
-            assert isinstance(scorer.family, Hunch)
-            points = float(voice.add(value)[0])
-            if points >= _TELLING * voice.gap and (value[0] > 0 or not scorer.state["flag"]):
-                test = Predicate(
-                    f"scorer:{scorer.name}", ">=", -np.inf, says=scorer.family.says, flag=scorer.state["flag"]
-                )
-                found.append((points / scorer.weight, scorer.part, test))
-        by_part: dict[str, Predicate] = {}
-        for _, part, test in sorted(found, key=lambda own: -own[0]):
-            by_part.setdefault(part, test)
-        return list(by_part.values())
-
-    return strongest
+def strongest_hunches(ranking: Ranking, view: View, rows: np.ndarray) -> dict[int, list[Predicate]]:
+    """For each of the rows, the hunches that speak against it: one of each block, the strongest first."""
+    found: list[tuple[float, int, str, Predicate]] = []
+    for voice in ranking.voices:
+        scorer = voice.scorer
+        if isinstance(scorer.family, Hunch) and not scorer.opposite and not voice.side:
+            values, flag = scorer.score(view)[rows], scorer.state["flag"]
+            test = Predicate(f"scorer:{scorer.name}", ">=", -np.inf, says=scorer.family.says, flag=flag)
+            surprise = voice.add(values) / voice.gap
+            telling = (surprise >= _TELLING) & ((values > 0) | (not flag))
+            found += [(own, row, scorer.part, test) for own, row in zip(surprise[telling], rows[telling], strict=True)]
+    by_row: dict[int, dict[str, Predicate]] = {}
+    for _, row, part, test in sorted(found, key=lambda own: -own[0]):
+        by_row.setdefault(row, {}).setdefault(part, test)
+    return {row: list(tests.values()) for row, tests in by_row.items()}
 
 
 def _hunch(predicate: Predicate, value: float, cells: str, *, met: bool) -> str:
