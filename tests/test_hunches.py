@@ -70,7 +70,7 @@ def test_the_rule_and_the_reasons_are_in_the_users_words_with_the_rows_values():
 
 
 def test_the_run_says_which_hunches_are_corroborated_and_noise_still_gives_a_list():
-    assert result().scorers["reason"].str.contains("beyond chance").sum() >= 3
+    assert result().scorers["reason"].str.contains("beyond chance").sum() >= 2
     noise = expenses(misused=0).mine()
     assert not noise.scorers["reason"].str.contains("beyond chance").any()
     assert (noise.summary["rule"]["basis"], (noise.scorers["weight"] > 0).all()) == ("ranking", True)

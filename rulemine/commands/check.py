@@ -63,5 +63,5 @@ def _hunches(job: Job) -> list[str]:
         lines.append(f"{scorer.name}: {spread}; {np.isnan(values).sum():,} gaps")
         for row in known[np.argsort(-values[known], kind="stable")[:_SHOWN_ROWS]].tolist():
             value = "" if flag else f" gives {values[row]:.4g}"
-            lines.append(f"  {job.dataset.ids[row]}: {cells[f'scorer:{scorer.name}'](row)}{value}")
+            lines.append(f"  {job.dataset.ids[row]}: {', '.join(cells[f'scorer:{scorer.name}'](row))}{value}")
     return lines

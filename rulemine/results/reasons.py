@@ -29,7 +29,7 @@ class Grounds:
     values: Mapping[str, np.ndarray]  # of each tested source
     descriptions: Mapping[str, str]  # by scorer
     table: TableView  # the checkable columns
-    cells: Mapping[str, Callable[[int], str]]  # for each hunch that is tested, a row's values in its columns
+    cells: Mapping[str, Callable[[int], list[str]]]  # for each hunch that is tested, a row's values in its columns
     strongest: Mapping[int, Sequence[Predicate]] = field(default_factory=dict)  # by row, other hunches to name
     own_run: bool = True  # whether these are the run's objects, among which a score has a place
 
@@ -56,11 +56,12 @@ class Grounds:
         sentences = []
         for row, line, more in zip(rows, lines, own, strict=True):
             missed = [p for p, met in zip(self.terms[line], holds[line], strict=True) if not met[row]]
-            cited = " and ".join(self._cite(p, row, met=not missed) for p in missed or self.terms[line])
+            said: set[str] = set()
+            cited = " and ".join(self._cite(p, row, said, met=not missed) for p in missed or self.terms[line])
             start = f"Not on the list; it misses line {line + 1}" if missed else f"Meets line {line + 1}"
             named = {p.name.partition("(")[0] for p in (missed or self.terms[line])}
             others = [
-                self._cite(p, row, met=True)
+                self._cite(p, row, said, met=True)
                 for p in self.strongest.get(row, ())
                 if p.name.partition("(")[0] not in named
             ]
@@ -68,7 +69,8 @@ class Grounds:
             sentences.append(f"{start}: {cited}{more}.{also}")
         return sentences
 
-    def _cite(self, predicate: Predicate, row: int, *, met: bool) -> str:
+    def _cite(self, predicate: Predicate, row: int, said: set[str], *, met: bool) -> str:
+        """`said` holds the cells that the sentence has given so far."""
         if predicate.tests:
             passed = [
                 test.says or test.name for test in predicate.tests if test.holds(self.values[test.source][[row]])[0]
@@ -77,7 +79,9 @@ class Grounds:
             return f"{len(passed)} of {len(predicate.tests)} tests hold{named}, where {predicate.value:g} are needed"
         value, name = self.values[predicate.source][row], predicate.name
         if predicate.says:
-            return _hunch(predicate, value, self.cells[predicate.source](row), met=met)
+            cells = [cell for cell in self.cells[predicate.source](row) if cell not in said]
+            said.update(cells)
+            return _hunch(predicate, value, ", ".join(cells), met=met)
         if predicate.source.startswith("scorer:"):
             among = f"among those that {self.descriptions.get(name, 'score highest')}"
             if predicate in self._places and not pd.isna(value):
@@ -110,14 +114,14 @@ class Grounds:
         ]
 
 
-def cited_cells(scorers: Sequence[Scorer], view: View) -> dict[str, Callable[[int], str]]:
+def cited_cells(scorers: Sequence[Scorer], view: View) -> dict[str, Callable[[int], list[str]]]:
     """For each hunch among the scorers, what gives a row's values in the columns that it reads."""
     if (computed := view.computed) is None:
         return {}
     cells = {name: column.array for name, column in computed.cells.items()}
 
-    def cited(fields: Sequence[Field], row: int) -> str:
-        return ", ".join(f"{field.name} {shown(field, cells[field.name][row])}" for field in fields)
+    def cited(fields: Sequence[Field], row: int) -> list[str]:
+        return [f"{field.name} {shown(field, cells[field.name][row])}" for field in fields]
 
     hunches = {scorer.name: scorer.family.text for scorer in scorers if isinstance(scorer.family, Hunch)}
     return {f"scorer:{name}": partial(cited, computed.reads[text]) for name, text in hunches.items()}
@@ -131,7 +135,7 @@ def strongest_hunches(ranking: Ranking, view: View, rows: np.ndarray) -> dict[in
         if isinstance(scorer.family, Hunch) and not scorer.opposite and not voice.side:
             values, flag = scorer.score(view)[rows], scorer.state["flag"]
             test = Predicate(f"scorer:{scorer.name}", ">=", -np.inf, says=scorer.family.says, flag=flag)
-            surprise = voice.add(values) / voice.gap
+            surprise = voice.add(values) / voice.weight
             telling = (surprise >= _TELLING) & ((values > 0) | (not flag))
             found += [(own, row, scorer.part, test) for own, row in zip(surprise[telling], rows[telling], strict=True)]
     by_row: dict[int, dict[str, Predicate]] = {}
@@ -145,9 +149,9 @@ def _hunch(predicate: Predicate, value: float, cells: str, *, met: bool) -> str:
     if not (predicate.flag or np.isnan(value) or cells.endswith(f" {_short(value)}")):
         cells = f"{cells}: {_beside(value, predicate.value)}".lstrip(": ")
     if met:
-        return f"{predicate.says} ({cells})"
+        return f"{predicate.says} ({cells})".removesuffix(" ()")
     needs = "" if predicate.flag else f", below {number_text(predicate.value)}"
-    return f"“{predicate.says}” does not hold ({cells}{needs})"
+    return f"“{predicate.says}” does not hold ({cells}{needs})".removesuffix(" ()")
 
 
 def worth_a_reason(listed: np.ndarray, order: np.ndarray) -> np.ndarray:

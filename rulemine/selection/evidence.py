@@ -24,9 +24,10 @@ class Voice:
     points: np.ndarray
     gap: float  # for an object without a score
     side: int = 0  # 1 for a fall, where scores have a sign. An object takes the side on which its sum is larger
+    weight: float = 1.0  # that the points include
 
     def scaled(self, factor: float) -> Self:
-        return replace(self, points=factor * self.points, gap=factor * self.gap)
+        return replace(self, points=factor * self.points, gap=factor * self.gap, weight=factor * self.weight)
 
     def add(self, scores: np.ndarray) -> np.ndarray:
         points = np.interp(scores, self.knots, self.points)
