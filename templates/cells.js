@@ -17,25 +17,31 @@ function shown(row, place) {
   return value >= 0.995 && value < 1 ? ">99%" : `${Math.round(100 * value)}%`;
 }
 
-function reason(row) {
-  const [sentence, ...values] = data.whys[row.place];
-  return data.sentences[sentence].map((piece, i) => piece + (values[i] ?? "")).join("");
+function reason({ chunk, at }) {
+  const [sentence, ...values] = chunk.whys[at];
+  return chunk.sentences[sentence].map((piece, i) => piece + (values[i] ?? "")).join("");
 }
 
-// One row of cells, and below it the reason.
-function tableRows(row, places, withReason) {
-  const line = make("tr");
-  for (const place of places) {
-    const cell = line.appendChild(make("td", { className: columns[place].form, textContent: shown(row, place) }));
-    cell.classList.toggle("long", cell.textContent.length > LONG);
-    cell.classList.toggle("met", row.marks.includes(place));
+// Some rows in the columns at these places, for paper and for the rows that a reason cites.
+function plainTable(some, places, withReasons) {
+  const table = make("table", { className: "objects printed" });
+  const headings = table.createTHead().insertRow();
+  for (const { form, parts } of places.map((place) => columns[place])) {
+    headings.appendChild(make("th", { className: form })).append(...parts.flatMap((part) => [part, make("wbr")]));
   }
-  const lines = [line];
-  if (withReason && reason(row)) {
-    line.classList.add("explained");
-    lines.push(make("tr", { className: "why" }));
-    lines[1].appendChild(make("td", { colSpan: places.length })).append(make("div", { textContent: reason(row) }));
+  const body = table.createTBody();
+  for (const row of some) {
+    const line = body.appendChild(make("tr", { className: row.listed ? "listed" : "" }));
+    for (const place of places) {
+      const cell = line.appendChild(make("td", { className: columns[place].form, textContent: shown(row, place) }));
+      cell.classList.toggle("long", cell.textContent.length > LONG);
+      cell.classList.toggle("met", row.marks.includes(place));
+    }
+    if (withReasons && reason(row)) {
+      const below = body.appendChild(make("tr", { className: `why ${line.className}` }));
+      below.append(make("td", { colSpan: places.length, textContent: reason(row) }));
+      line.classList.add("explained");
+    }
   }
-  for (const own of lines) own.classList.toggle("listed", row.listed);
-  return lines;
+  return table;
 }

@@ -29,14 +29,9 @@ element("range-column")?.append(
 
 // The filters that are set, each with its test and its name for the printed page.
 function filters() {
-  const value = (id) => element(id)?.value ?? "";
   const set = [];
   const add = (name, passes) => set.push({ name, passes });
   if (element("listed-only")?.checked) add("only the list", (row) => row.listed);
-  if (value("length")) {
-    const [of, size] = value("length").split(" ");
-    add(`the top ${size} of the ${of}`, (row) => (of === "list" ? row.place + 1 : row.cells[RANK]) <= Number(size));
-  }
   const line = value("line");
   if (line) add(`line ${line}`, (row) => row.lines.includes(line));
   for (const { place, control } of choices) {
@@ -89,13 +84,13 @@ function named(name) {
   return words.trim() ? rows.filter((row) => wordsOf(row).includes(words)) : [];
 }
 
-// A single term matches any part of a text, or a number as it is shown or stored. Its own id comes first.
+// A single term matches any part of a text, or a number as it is shown or stored.
 function containing(term) {
   const digits = term.replaceAll(",", "").replace("−", "-");
   const isNumber = /^[-−]?(\d{1,3}(,\d{3})+|\d*)(\.\d+)?(e[-+]?\d+)?%?$/.test(term);
   const equals = (row, place) => row.cells[place] === Number(digits) || shown(row, place).replaceAll(",", "") === digits;
   const matches = (row) => textOf(row).includes(term) || (isNumber && numberPlaces.some((place) => equals(row, place)));
-  return [...new Set([...withCell(ID, term), ...rows.filter(matches)])];
+  return rows.filter(matches);
 }
 
 function searched(query) {
@@ -109,6 +104,29 @@ function searched(query) {
   return { hits: rows.filter((row) => all.has(row)), missing: names.filter((_, i) => !matched[i].length) };
 }
 
+const best = () => Math.max(0, Math.floor(Number(value("best"))));
+
+// Said wherever rows that this file lacks could have passed too.
+function cutShort() {
+  const onlyListed = (element("listed-only")?.checked || value("line")) && rows.length >= data.listed;
+  const onlyBest = best() && best() <= rows.length - data.listed && !filters().length && !value("search");
+  if (rows.length === data.objects || onlyListed || onlyBest) return "";
+  return `Only the ${whole(rows.length)} ${data.many} in this file were searched; ranking.csv has all ${whole(data.objects)}.`;
+}
+
+// The ids of the rows to show, those whose id is the search itself, and what to say about them.
+function selection() {
+  const [query, active] = [value("search"), filters()];
+  const { hits, missing } = searched(query);
+  const passes = (row) => active.every((filter) => filter.passes(row));
+  let found = hits.filter(passes);
+  if (best()) found = found.sort((a, b) => a.cells[RANK] - b.cells[RANK]).slice(0, best());
+  const remarks = searchRemarks(query ? hits.filter((row) => !passes(row)) : [], missing, active);
+  if (query || active.length || best()) remarks.push(cutShort());
+  const exact = query ? textPlaces.slice(0, 2).flatMap((place) => withCell(place, query)).slice(0, PAGE) : [];
+  return { passing: new Set(found.map((row) => row.id)), exact, remarks: remarks.filter(Boolean) };
+}
+
 function searchRemarks(hidden, missing, active) {
   const some = (names) => names.slice(0, NAMED).join(", ") + (names[NAMED] ? ` and ${whole(names.length - NAMED)} more` : "");
   const ids = (own) => some(own.map((row) => row.cells[ID]));
@@ -117,7 +135,6 @@ function searchRemarks(hidden, missing, active) {
   const remarks = [];
   if (offList.length) remarks.push(`Found, but not on the list: ${ids(offList)}. Untick “Only the list” to see why.`);
   if (filtered.length) remarks.push(`Found, but filtered out (${active.map(({ name }) => name).join("; ")}): ${ids(filtered)}.`);
-  const among = rows.length < data.objects ? ` among the ${whole(rows.length)} in this file` : "";
-  if (missing.length) remarks.push(`Not found${among}: ${some(missing)}.`);
+  if (missing.length) remarks.push(`Not found: ${some(missing)}.`);
   return remarks;
 }

@@ -2,7 +2,8 @@
 
 function hintAtOverflow() {
   for (const box of document.querySelectorAll(".scroll")) {
-    box.classList.toggle("overflows", box.scrollWidth > box.clientWidth + 1);
+    const inner = box.querySelector(".tabulator-tableholder") ?? box;
+    box.classList.toggle("overflows", inner.scrollWidth > inner.clientWidth + 1);
   }
 }
 

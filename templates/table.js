@@ -1,71 +1,105 @@
-// The table of objects. Cells are set as text, never as markup. A user's template may leave out any control.
-(() => {
+// The table of objects, on Tabulator. Cells are set as text, never as markup. A user's template may leave out any control.
+(async () => {
   const element = (id) => document.getElementById(id);
+  const value = (id) => element(id)?.value.trim() ?? "";
   const make = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);
   const whole = (count) => count.toLocaleString("en");
-  const empty = (value) => value === null || value === "";
+  const empty = (cell) => cell === null || cell === "";
+  const remark = (text) => element("remark")?.replaceChildren(text);
 
   {% include "page.js" %}
 
-  const table = element("object-table");
-  if (!table) return;
+  if (!element("object-table")) return;
   const data = JSON.parse(element("object-data").textContent);
   const { columns } = data;
   const RANK = 0;
   const ID = 1;
+  const PAGE = 25; // rows fill about one screen
+
+  function unpacked(chunk) {
+    if (typeof chunk !== "string") return chunk;
+    const letters = atob(chunk);
+    const bytes = new Uint8Array(letters.length);
+    for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
+    return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
+  }
+
   // The list comes first, best-ranked first, and only its rows have marks and lines.
-  const rows = data.rows.map(([listed, ...cells], place) => ({
-    place,
-    listed: listed === 1,
-    cells,
-    marks: data.marks[place] ?? [],
-    lines: data.lines[place]?.split(";") ?? [],
-  }));
+  const rows = [];
+  const NONE = [];
+  for (const chunk of await Promise.all(data.chunks.map(unpacked))) {
+    for (let at = 0; at < chunk.whys.length; at++) {
+      const cells = chunk.cells.map((column) => column[at]);
+      const [marks, lines] = [chunk.marks[at] ?? NONE, chunk.lines[at]?.split(";") ?? NONE];
+      rows.push({ id: rows.length, order: rows.length, listed: at < chunk.marks.length, cells, marks, lines, chunk, at });
+    }
+  }
 
   {% include "cells.js" %}
   {% include "filters.js" %}
+  {% include "why.js" %}
   {% include "takeaway.js" %}
 
-  const PAGE = 25; // rows fill about one screen
-  let found = rows;
-  let start = 0;
-  let order = null; // { place, sign }, once a heading was clicked
+  const { compare } = new Intl.Collator("en", { numeric: true });
 
-  function draw() {
-    const page = found.slice(start, start + PAGE);
-    table.tBodies[0].replaceChildren(...page.flatMap((row) => tableRows(row, [...columns.keys()], true)));
-    const span = `${whole(start + 1)} to ${whole(start + page.length)} of ${whole(found.length)}`;
-    element("status").textContent = page.length ? span : "No match";
-    element("previous").disabled = start === 0;
-    element("next").disabled = start + PAGE >= found.length;
-    hintAtOverflow();
+  function definition({ title, form }, place) {
+    const ordered = form === "text" ? compare : (a, b) => a - b;
+    return {
+      field: `cells.${place}`,
+      title: `${place}`, // Tabulator would take the real one for markup
+      titleFormatter: () => make("button", { textContent: title }), // which the keyboard reaches
+      titleDownload: guarded(title),
+      accessorDownload: forFile,
+      cssClass: form,
+      frozen: place <= ID,
+      maxInitialWidth: Math.min(place === ID ? 0.45 * innerWidth : Infinity, 300),
+      variableHeight: true,
+      sorter: (a, b, _a, _b, _column, way) => (empty(a) - empty(b)) * (way === "asc" ? 1 : -1) || ordered(a, b),
+      formatter(cell) {
+        cell.getElement().classList.toggle("met", cell.getData().marks.includes(place));
+        return make("span", { textContent: shown(cell.getData(), place) });
+      },
+    };
+  }
+
+  const inFile = (field, title, text) => ({ field, title, visible: false, download: true, accessorDownload: text });
+  const BY_PLACE = [{ column: "order", dir: "asc" }];
+  document.querySelector(".static").hidden = true;
+  const table = new Tabulator("#object-table", {
+    data: rows,
+    columns: [
+      ...columns.map(definition),
+      inFile("listed", "On the list", (listed) => (listed ? "yes" : "no")),
+      inFile("at", "Reason", (_, row) => guarded(reason(row))),
+      { field: "order", visible: false, sorter: (a, b) => a - b },
+    ],
+    initialSort: BY_PLACE,
+    columnDefaults: { resizable: false },
+    layout: "fitDataFill",
+    renderVertical: "basic",
+    pagination: true,
+    paginationSize: PAGE,
+    paginationButtonCount: 3,
+    paginationCounter: (_size, first, _page, total) => status(first, total),
+    keybindings: false, // they would take Home, End and the arrows from the page
+    rowFormatter(row) {
+      row.getElement().classList.toggle("listed", row.getData().listed);
+      if (!row.getElement().querySelector(".why")) row.getElement().append(why(row.getData()));
+    },
+  });
+
+  function status(first, total) {
+    const last = Math.min(first + PAGE - 1, total);
+    element("status")?.replaceChildren(total ? `${whole(first)} to ${whole(last)} of ${whole(total)}` : "No match");
+    return "";
   }
 
   function apply() {
-    const { hits, missing } = searched(element("search").value);
-    const active = filters();
-    const passes = (row) => active.every((filter) => filter.passes(row));
-    const hidden = element("search").value.trim() ? hits.filter((row) => !passes(row)) : [];
-    found = sorted(hits.filter(passes));
-    start = 0;
-    draw();
-    if (hidden.length && !found.length) element("status").textContent = "None shown";
-    remark(searchRemarks(hidden, missing, active).join(" "));
-    for (const [place, heading] of [...table.tHead.rows[0].cells].entries()) {
-      heading.ariaSort = order?.place === place ? (order.sign > 0 ? "ascending" : "descending") : null;
-    }
+    const { passing, exact, remarks } = selection();
+    for (const row of rows) row.order = exact.includes(row) ? -1 : row.id;
+    table.setFilter((row) => passing.has(row.id));
+    remark(remarks.join(" "));
     remember();
-  }
-
-  function sorted(some) {
-    if (!order) return some;
-    const { place, sign } = order;
-    const compare = columns[place].form === "text" ? new Intl.Collator("en", { numeric: true }).compare : (a, b) => a - b;
-    return some.sort(({ cells: a }, { cells: b }) => empty(a[place]) - empty(b[place]) || sign * compare(a[place], b[place]));
-  }
-
-  function remark(text) {
-    element("remark")?.replaceChildren(text);
   }
 
   // Browsers restore controls after Back at no fixed moment, so the page keeps their state itself.
@@ -73,47 +107,43 @@
   const kept = (control) => (control.type === "checkbox" ? "checked" : "value");
 
   function remember() {
+    const order = table.getSorters().map(({ field, dir }) => ({ column: field, dir }));
     history.replaceState({ order, values: controls.map((control) => control[kept(control)]) }, "");
   }
 
   function restore(state) {
-    order = state?.order ?? null;
     controls.forEach((control, i) => (control[kept(control)] = state?.values[i] ?? ""));
+    table.blockRedraw();
+    table.setSort(state?.order ?? BY_PLACE);
+    apply();
+    table.restoreRedraw();
+  }
+
+  // A link names a control, by its id or its column's title, and what to set it to.
+  function follow({ filter, value: wanted }) {
+    const control = choices.find(({ place }) => columns[place].title === filter)?.control;
+    restore(null);
+    const target = control ?? element(filter) ?? element("search");
+    target[kept(target)] = wanted;
+    if (control && element("listed-only")) element("listed-only").checked = true;
     apply();
   }
 
-  table.tHead.rows[0].replaceChildren(
-    ...columns.map(({ title, form }, place) => {
-      const heading = make("th", { className: form });
-      heading.append(make("button", { textContent: title }));
-      heading.onclick = () => {
-        order = { place, sign: order?.place === place ? -order.sign : 1 };
-        apply();
-      };
-      return heading;
-    }),
-  );
+  await new Promise((built) => table.on("tableBuilt", built));
+  if (history.state) restore(history.state);
+  hintAtOverflow();
+  table.on("dataSorted", () => setTimeout(remember));
+  table.on("headerClick", () => table.setPage(1));
   for (const control of controls) {
     control.autocomplete = "off";
     control.addEventListener("input", apply);
   }
-  element("search").addEventListener("paste", pasteIds);
-  element("previous").onclick = () => draw((start -= PAGE));
-  element("next").onclick = () => draw((start += PAGE));
+  element("search")?.addEventListener("paste", pasteIds);
   element("clear")?.addEventListener("click", () => restore(null));
-  element("copy")?.addEventListener("click", () => copyIds(found));
-  element("download")?.addEventListener("click", () => download(found));
-  for (const link of document.querySelectorAll("a[data-length]")) {
-    link.addEventListener("click", () => {
-      restore(null);
-      if (link.dataset.length) element("length").value = link.dataset.length;
-      else element("listed-only").checked = true;
-      apply();
-    });
-  }
+  element("copy")?.addEventListener("click", copyIds);
+  element("download")?.addEventListener("click", download);
+  addEventListener("click", ({ target }) => target.dataset?.filter && follow(target.dataset));
   addEventListener("hashchange", remember);
-  addEventListener("beforeprint", () => layOutForPaper(found));
-  document.querySelector(".static").hidden = true;
-  for (const part of document.querySelectorAll(".controls, #tools")) part.hidden = false;
-  restore(history.state);
+  addEventListener("beforeprint", layOutForPaper);
+  document.querySelector(".controls")?.removeAttribute("hidden");
 })();

@@ -1,6 +1,7 @@
-"""Columns as text: numbers that line up, and widths that fit a page."""
+"""Columns as text: numbers that line up, and as many columns as fit across a page."""
 
 import math
+import sys
 from collections.abc import Sequence
 from typing import TypedDict
 
@@ -10,13 +11,12 @@ import pandas as pd
 from rulemine.report.pieces import Column
 from rulemine.report.wording import GROUPED, clipped, number, percent
 
-PAGE_WIDTH = 118  # average characters of 8 pt between the margins of A4
+PAGE_WIDTH = 122  # average characters of 8 pt between the margins of A4
 _DIGITS = 4  # of a column's typical value; a reader compares no more
 _MOST_DECIMALS = 5  # beyond them the zeros must be counted, and an exponent reads better
 _LARGEST = 1e12  # the same for large numbers
-_USUAL, _UNBROKEN = 0.9, 16  # this share of a column's texts gets room, and any as short as a usual id or date
-_NARROWEST = 8  # characters to which a column may be squeezed
-_WIDEST = 20  # characters of a column, where a table is split over several pages' widths; longer text wraps
+LONG = 22  # characters; a longer text wraps, and a shorter one stays whole
+_MEASURED_ROWS = 200  # set the room that a column needs
 
 
 class Style(TypedDict):
@@ -29,14 +29,6 @@ class Style(TypedDict):
 class TextTable(TypedDict):
     columns: list[Column]
     rows: list[tuple[str, ...]]
-    widths: list[float]  # in percent
-
-
-class Band(TypedDict):
-    """Columns that fit across a page together."""
-
-    places: list[int]
-    widths: list[float]
 
 
 def style(column: Column) -> Style:
@@ -76,43 +68,27 @@ def texts(column: Column, rows: int, longest: int) -> list[str]:
     return ["–" if pd.isna(value) else format(value, form) for value in values]
 
 
-def text_table(columns: Sequence[Column], rows: int, longest: int) -> TextTable:
-    cells = [texts(column, rows, longest) for column in columns]
-    widths = _widths(columns, _needed(columns, cells))
-    return TextTable(columns=list(columns), rows=list(zip(*cells, strict=True)), widths=widths)
+def text_table(columns: Sequence[Column], rows: int, longest: int, whole: int = 0) -> TextTable:
+    """The first `whole` columns name the row, and are never cut."""
+    cells = [texts(column, rows, sys.maxsize if place < whole else longest) for place, column in enumerate(columns)]
+    return TextTable(columns=list(columns), rows=list(zip(*cells, strict=True)))
 
 
-def bands(columns: Sequence[Column], rows: int, longest: int, repeated: int) -> list[Band]:
-    """All columns, split to fit across pages. Each band starts with the first `repeated`, which name the row."""
-    needed = _needed(columns, [texts(column, rows, longest) for column in columns])
-    least, groups = np.minimum(needed, _WIDEST), [list(range(repeated))]
-    for place in range(repeated, len(columns)):
-        if len(groups[-1]) > repeated and least[[*groups[-1], place]].sum() > PAGE_WIDTH:
-            groups.append(list(range(repeated)))
-        groups[-1].append(place)
-    return [Band(places=group, widths=_widths([columns[i] for i in group], needed[group])) for group in groups]
+def bands(columns: Sequence[Column], repeated: int) -> list[list[int]]:
+    """The columns' places, split to fit across pages. Each band starts with the first `repeated`, which name the row.
+
+    A minor column gets no band of its own.
+    """
+    room, groups = np.array([_room(column) for column in columns]), [list(range(repeated))]
+    for place in sorted(range(repeated, len(columns)), key=lambda place: columns[place].minor):
+        if len(groups[-1]) == repeated or room[[*groups[-1], place]].sum() <= PAGE_WIDTH:
+            groups[-1].append(place)
+        elif not columns[place].minor:
+            groups.append([*range(repeated), place])
+    return [sorted(group) for group in groups]
 
 
-def _needed(columns: Sequence[Column], cells: Sequence[Sequence[str]]) -> np.ndarray:
-    """The room for each column. A few texts that are far longer than the others may wrap."""
-    needed = []
-    for column, own in zip(columns, cells, strict=True):
-        lengths = sorted(map(len, own)) or [0]
-        usual = max(lengths[int(_USUAL * len(lengths))], _UNBROKEN) if column.form == "text" else lengths[-1]
-        needed.append(_room(max(min(usual, lengths[-1]), *map(len, column.parts))))
-    return np.array(needed)
-
-
-def _widths(columns: Sequence[Column], needed: np.ndarray) -> list[float]:
-    """Each column's percentage of a page. Where room is short, the widest columns wrap first."""
-    caps = range(min(needed.max(), PAGE_WIDTH), _NARROWEST, -1)
-    widths = np.minimum(needed, next((c for c in caps if np.minimum(needed, c).sum() <= PAGE_WIDTH), _NARROWEST))
-    if spare := max(0, PAGE_WIDTH - widths.sum()):  # it goes to the titles that would wrap
-        wanted = np.maximum([_room(len(c.title)) for c in columns] - widths, 0)
-        widths = widths + wanted * min(1, spare / max(1, wanted.sum()))
-    return (100 * widths / widths.sum()).round(2).tolist()
-
-
-def _room(characters: int) -> int:
+def _room(column: Column) -> int:
     """Digits and capitals are wider than the average character, and a cell has margins."""
-    return round(1.15 * characters) + 3
+    longest = max(map(len, [*texts(column, _MEASURED_ROWS, LONG), *column.parts]))
+    return round(1.1 * min(longest, LONG)) + 2

@@ -4,22 +4,17 @@ from typing import TypedDict
 
 import numpy as np
 
-from rulemine.report import tables
 from rulemine.report.figures import cuts
 from rulemine.report.pieces import Figure
-from rulemine.report.wording import clipped
 from rulemine.report.words import Words
 from rulemine.rules.predicate import Predicate
 
 _PLOTS = 4  # each figure costs time, and the report must stay quick
-_EXAMPLES, _LONGEST_EXAMPLE = 3, 50  # objects, and characters of each, fill about two lines
 
 
 class Test(TypedDict):
     text: str
     brief: str  # a vote without its tests
-    formula: str
-    scored: bool  # whether it tests a scorer, whose formula needs a key
     alone: int  # objects pass it
     left: int  # pass it and those before it
     votes: list[tuple[str, int]]  # the tests of a vote, each with how many pass it
@@ -31,14 +26,12 @@ class Line(TypedDict):
     tests: list[Test]
     changes: str
     figure: Figure | None
-    examples: list[str]
 
 
 def lines(words: Words) -> list[Line]:
     ranking, shown = words.result.ranking, []
     for place, (term, counts) in enumerate(zip(words.terms, words.details.terms, strict=True)):
         left = np.logical_and.accumulate([p.holds(ranking[p.source].to_numpy()) for p in term])
-        examples = tables.names(words, ranking.iloc[np.flatnonzero(left[-1])[:_EXAMPLES]])
         shown.append(
             Line(
                 size=counts.size,
@@ -46,7 +39,6 @@ def lines(words: Words) -> list[Line]:
                 tests=[_test(words, p, int(mask.sum())) for p, mask in zip(term, left, strict=True)],
                 changes=f"{words.remark(place)} {_verdicts(words, place)}".strip(),
                 figure=cuts.line_plot(words, place, left[-1]) if place < _PLOTS else None,
-                examples=[clipped(name, _LONGEST_EXAMPLE) for name in examples],
             )
         )
     return shown
@@ -64,8 +56,6 @@ def _test(words: Words, predicate: Predicate, left: int) -> Test:
     return Test(
         text=words.test(predicate),
         brief=words.brief_test(predicate),
-        formula=str(predicate),
-        scored=predicate.source.startswith("scorer:"),
         alone=predicate.top,
         left=left,
         votes=[(words.test(test), int(test.holds(ranking[test.source].to_numpy()).sum())) for test in predicate.tests],

@@ -1,119 +1,101 @@
-"""What the templates see of the method: the scorers, the plan of the rule, and the spec."""
+"""What the templates see of the method: how the scorers agree, and why the rule has its shape."""
 
 import re
 from typing import TypedDict
 
-import pandas as pd
-
-from rulemine.io.stored import Content
 from rulemine.report.figures import cuts, evidence
 from rulemine.report.pieces import Figure
+from rulemine.report.wording import counted
 from rulemine.report.words import Words
+from rulemine.results.details import FindingDetails
+from rulemine.results.summary import PlanSummary, RuleSummary
 
-_DESCRIBED = 12  # the heaviest scorers; the lighter ones are grouped like the dropped
-_GRID = 4  # the orders and the numbers of conjunctions that are shown, besides the plan's own
-
-
-class Kept(TypedDict):
-    name: str
-    family: str
-    selected: int
-    weight: float
-    overcorrelation: float
-    reason: str
-    description: str
+_TIMES = {1: "once", 2: "twice"}
 
 
-class Group(TypedDict):
-    reason: str
-    names: list[str]
-
-
-class GridRow(TypedDict):
-    order: int
-    cells: list[Content]
-
-
-class Grid(TypedDict):
-    terms: list[int]
-    rows: list[GridRow]
+class Shape(TypedDict):
+    sentence: str
+    measure: str  # what "wrong" means in it
+    planned: str
+    chosen: str
+    figure: Figure
+    shortened: bool  # whether sympy took tests out of the rule
 
 
 class Method(TypedDict):
-    paragraphs: list[str] | None
-    pool: int
-    ranking: int
-    kept: list[Kept]
-    selected: int
-    lighter: list[Group]
-    dropped: list[Group]
-    overlaps: list[Figure]
+    overlap: Figure | None
     ranks: Figure | None
     matrix: Figure | None
-    grid: Grid | None
-    spec: list[str]
+    shape: Shape | None
 
 
 def method(words: Words) -> Method:
-    scorers = words.result.scorers.assign(reason=pd.Series(words.result.details.reasons))
-    scorers = scorers.sort_values("weight", ascending=False, kind="stable")
-    kept, dropped = scorers[scorers["selected"] == 1], scorers[scorers["selected"] == 0]
-    pairs, ranked = words.details.overlap.pairs, kept["name"].tolist()
-    drawable = [list(pair.names) for pair in pairs if set(pair.names) <= set(ranked)]
-    unlike = min(drawable, key=lambda names: max(map(ranked.index, names)), default=ranked[:2])  # the heaviest pair
-    return {
-        "paragraphs": words.method(),
-        "pool": len(scorers),
-        "ranking": int((scorers["weight"] > 0).sum()),
-        "kept": [_kept(words, row) for _, row in kept.head(_DESCRIBED).iterrows()],
-        "selected": len(kept),
-        "lighter": _by_reason(kept.iloc[_DESCRIBED:]),
-        "dropped": _by_reason(dropped),
-        "overlaps": [evidence.overlap(pair) for pair in pairs],
-        "ranks": cuts.rank_plot(words, unlike) if len(unlike) == 2 and pairs else None,
-        "matrix": evidence.overcorrelation(words) if pairs else None,
-        "grid": _grid(words),
-        "spec": _compact(words.details.spec),
-    }
-
-
-def _kept(words: Words, row: pd.Series) -> Kept:
-    return Kept(
-        name=row["name"],
-        family=row["family"],
-        selected=row["selected"],
-        weight=row["weight"],
-        overcorrelation=row["overcorrelation"],
-        reason=row["reason"].text,
-        description=words.description(row["name"]),
+    scorers, pairs = words.result.scorers, words.details.overlap.pairs
+    kept = scorers[scorers["selected"] == 1].sort_values("weight", ascending=False, kind="stable")["name"].tolist()
+    drawable = [pair for pair in pairs if set(pair.names) <= set(kept)]
+    heaviest = min(drawable, key=lambda pair: max(map(kept.index, pair.names)), default=None)
+    rule, plan, finding = words.rule, words.summary.plan, words.details.finding
+    return Method(
+        overlap=evidence.overlap(words, heaviest or pairs[0]) if pairs else None,
+        ranks=cuts.rank_plot(words, list(heaviest.names)) if heaviest and not words.hunches else None,
+        matrix=evidence.overcorrelation(words) if pairs else None,
+        shape=_shape(words, rule, plan, finding) if rule and plan and finding and finding.grid else None,
     )
 
 
-def _by_reason(scorers: pd.DataFrame) -> list[Group]:
-    """Reasons that differ only in their share make one group, which gives the range."""
-    alike: dict[tuple[str, ...], list[tuple[str, float | None]]] = {}
-    for name, note in zip(scorers["name"], scorers["reason"], strict=True):
-        around = (note.text,) if note.share is None else tuple(note.text.split(f"{note.share:.0%}", 1))
-        alike.setdefault(around, []).append((name, note.share))
-    groups: list[Group] = []
-    for around, members in sorted(alike.items()):
-        shares = [share or 0 for _, share in members]
-        span = " to ".join(dict.fromkeys([f"{min(shares):.0%}", f"{max(shares):.0%}"]))
-        groups.append({"reason": span.join(around), "names": [name for name, _ in members]})
-    return sorted(groups, key=lambda group: -len(group["names"]))
+def _shape(words: Words, rule: RuleSummary, plan: PlanSummary, finding: FindingDetails) -> Shape:
+    formula, lengths = words.details.formula, [len(term) for term in words.terms]
+    chosen = f"{counted(len(lengths), 'line')} of {'up to ' * (min(lengths) < max(lengths))}"
+    chosen += counted(max(lengths), "test")
+    planned = f"{counted(plan.terms, 'line')} of {counted(plan.order, 'test')}"
+    if votes := [test for term in words.terms for test in term if test.tests]:
+        chosen = f"a vote of {votes[0].value:g} among {len(votes[0].tests)} tests"
+        planned = f"a vote that needs {counted(plan.order, 'test')}"
+    return Shape(
+        sentence=_sentence(words, rule, finding, chosen),
+        measure=_measure(words),
+        planned=planned,
+        chosen=chosen,
+        figure=evidence.shapes(rule, plan, finding.grid),
+        shortened=_tests_in(formula.searched) > _tests_in(formula.simplified),
+    )
 
 
-def _grid(words: Words) -> Grid | None:
-    plan, finding = words.summary.plan, words.details.finding
-    if not plan or not finding or not finding.grid:
-        return None
-    cells = {(cell.theory.order, cell.theory.terms): cell.content() for cell in finding.grid}
-    orders = sorted({k for k, _ in cells if k <= _GRID or k == plan.order})
-    terms = sorted({n for _, n in cells if n <= _GRID or n == plan.terms})
-    return {"terms": terms, "rows": [{"order": k, "cells": [cells[k, n] for n in terms]} for k in orders]}
+def _sentence(words: Words, rule: RuleSummary, finding: FindingDetails, chosen: str) -> str:
+    """The reviewers' figure is no measure for a lone test, so a reviewed rule is set beside none."""
+    alone, wrong = finding.grid[0].measured or finding.grid[0].theory, _in_ten(1 - rule.precision.estimate)
+    if not rule.recall:
+        return f"By the reviews the rule, with {chosen}, is wrong {wrong}."
+    own = f"is wrong {wrong}, and finds {_found(rule.recall.estimate)}"
+    if [len(term) for term in words.terms] == [1] and not words.terms[0][0].tests:
+        return f"One test is enough here: it {own}."
+    return (
+        f"One test alone, at its most telling cut, would be wrong {_in_ten(1 - alone.precision)} and find "
+        f"{_found(alone.recall)}; the rule, with {chosen}, {own}."
+    )
 
 
-def _compact(toml: str) -> list[str]:
-    """The lines, with each array on one. A line break in a string is escaped, so every real one is layout."""
-    toml = re.sub(r",\n\s*\]", "]", re.sub(r"\[\n\s+", "[", toml))
-    return re.sub(r",\n\s+", ", ", toml).splitlines()
+def _measure(words: Words) -> str:
+    if words.basis == "labels":
+        return "The picture shows the run’s own estimates, which take no account of the reviews."
+    if words.of_ranking:
+        return "“Wrong” means outside the top of the ranking, and “finds” counts that top: nothing says what is real."
+    return f"“Wrong” means explained by chance, and “finds” counts the {words.many} that chance does not explain."
+
+
+def _in_ten(share: float) -> str:
+    """
+    >>> [_in_ten(share) for share in (0.62, 0.1, 0.03, 0.001)]
+    ['6 times in 10', 'once in 10', '3 times in 100', 'less than once in 100']
+    """
+    among = 10 if 0.08 <= share < 0.95 else 100
+    times = round(among * share)
+    return f"{_TIMES.get(times, f'{times} times')} in {among}" if times else "less than once in 100"
+
+
+def _found(share: float) -> str:
+    return "nearly all" if share >= 0.95 else "few" if share <= 0.05 else f"{round(10 * share)} in 10"
+
+
+def _tests_in(formula: str) -> int:
+    return len(re.split(" AND | OR ", formula))

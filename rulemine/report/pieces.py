@@ -25,6 +25,8 @@ class Column:
     source: str = ""  # its column in ranking.csv, by which the cells that met a line are marked
     meaning: str = ""  # completes the title to a sentence above the table: "is how often ..."
     choice: bool = False  # whether the table gets a filter that picks one of its values
+    minor: bool = False  # whether paper may go without it
+    selects: str = ""  # in a small table: the title of the filter that a click on a cell sets to its text
 
     @property
     def parts(self) -> list[str]:

@@ -33,12 +33,16 @@ def names(words: Words, rows: pd.DataFrame) -> list[str]:
 def top_table(words: Words, rows: pd.DataFrame) -> TextTable:
     """The raw values of a few of the portrayed objects, in the columns that fit across a page."""
     columns = [*_naming(words, rows), *_annotations(words, rows)[:1], *words.top_columns(rows)]
+    if len(words.terms) > 1 and not words.explains_rows:
+        columns.append(_lines(rows))
     return text_table(_titled(columns), len(rows), _LONGEST_TOP_CELL)
 
 
 def object_columns(words: Words, rows: pd.DataFrame) -> tuple[list[Column], int]:
     """The columns of the table of objects, and how many more are left out."""
     tested = list(dict.fromkeys(p.source for p in plain_predicates(words.terms) if p.source.startswith("column:")))
+    read = [column for block in words.hunches for member in block.members for column in member.facts.reads]
+    tested = list(dict.fromkeys([*tested, *(column for column in read if column.startswith("column:"))]))
     own = words.columns(rows)
     annotations = [c for c in _annotations(words, rows) if not any(c.title == mine.title for mine in own)]
     untested = [column for column in own if column.source not in tested]
@@ -50,10 +54,9 @@ def object_columns(words: Words, rows: pd.DataFrame) -> tuple[list[Column], int]
         *_verdicts(words, rows),
         *(column for column in own if id(column) not in left_out),
         *(_raw(words, rows, source) for source in tested if source not in covered),
+        *([_lines(rows)] if len(words.terms) > 1 else []),
         *_trust(words, rows),
     ]
-    if len(words.terms) > 1:
-        columns.append(_lines(rows))
     return _titled(columns), len(left_out) + len(annotations[_ANNOTATIONS:])
 
 
@@ -79,12 +82,12 @@ def _naming(words: Words, rows: pd.DataFrame) -> list[Column]:
 
 
 def _annotations(words: Words, rows: pd.DataFrame) -> list[Column]:
-    return [Column(title, rows[column], "text") for title, column in words.annotations.items()]
+    return [Column(title, rows[column], "text", source=column) for title, column in words.annotations.items()]
 
 
 def _lines(rows: pd.DataFrame) -> Column:
     meaning = "are all the lines of the rule that it meets."
-    return Column("Lines", rows["terms"].str.replace(";", ", "), "text", source="terms", meaning=meaning)
+    return Column("Lines", rows["terms"].str.replace(";", ", "), "text", source="terms", meaning=meaning, minor=True)
 
 
 def _raw(words: Words, rows: pd.DataFrame, source: str) -> Column:
@@ -106,10 +109,10 @@ def _trust(words: Words, rows: pd.DataFrame) -> list[Column]:
         if not words.shows_shares:
             meaning += "; it does not say how likely anything is wrong"
         estimates = rows["confidence"].clip(upper=ALMOST_ALL)
-        columns.append(Column("Confidence", estimates, "share", meaning=f"{meaning}."))
+        columns.append(Column("Confidence", estimates, "share", meaning=f"{meaning}.", minor=True))
     if rows["stability"].notna().any():
         meaning = "is how often it is on the list when the samples are drawn again."
-        columns.append(Column("Stability", rows["stability"], "share", meaning=meaning))
+        columns.append(Column("Stability", rows["stability"], "share", meaning=meaning, minor=True))
     return columns
 
 

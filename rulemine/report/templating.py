@@ -6,6 +6,7 @@ from pathlib import Path
 
 from jinja2 import ChoiceLoader, FileSystemLoader, PrefixLoader, StrictUndefined, TemplateNotFound, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
 
 from rulemine.bundled import bundled
 from rulemine.errors import RulemineError
@@ -31,6 +32,8 @@ class Templates:
             trim_blocks=True,
             lstrip_blocks=True,
         )
+        # A library's minified code would be taken for Jinja's own marks.
+        self.environment.globals["verbatim"] = lambda name: Markup(ours.get_source(self.environment, name)[0])
 
     def check(self) -> None:
         for name in FileSystemLoader(self.own).list_templates() if self.own else []:

@@ -4,10 +4,12 @@ from typing import Literal, TypedDict
 
 from rulemine.report.wording import ALMOST_ALL, percent
 from rulemine.report.words import Words
-from rulemine.results.details import FindingDetails, ReviewDetails
+from rulemine.results.details import FindingDetails, ReviewDetails, Tally
 from rulemine.results.summary import Figure, Positives, RuleSummary
 
 Name = Literal["precision", "recall"]
+
+_SOME = 10  # verdicts; fewer rejections may be bad luck
 
 
 class Measure(TypedDict):
@@ -40,12 +42,26 @@ def missed_targets(words: Words) -> dict[Name, float]:
 
 def in_percent(words: Words) -> bool:
     """Whether page 1 may give percentages. A reader takes them for the share of real cases, so they must be that."""
-    return words.basis == "labels" or (words.basis == "null" and words.shows_shares)
+    if words.basis == "labels":
+        return True
+    return words.basis == "null" and words.shows_shares and not telling_review(words)
+
+
+def telling_review(words: Words) -> Tally | None:
+    """The verdicts on the list, where they say more than any estimate: they are complete, or mostly against it."""
+    if not (words.rule and words.details.review):
+        return None
+    tally = words.details.review.on_list
+    return tally if tally.reviewed == words.rule.size or (tally.reviewed >= _SOME and mostly_rejected(tally)) else None
+
+
+def mostly_rejected(tally: Tally) -> bool:
+    return tally.confirmed < tally.reviewed / 2
 
 
 def share(words: Words, value: float | None) -> str:
     """A precision or a recall. An estimate never reads as certain."""
-    return percent(value if value is None or words.of_ranking else min(value, ALMOST_ALL))
+    return percent(value if value is None or words.of_ranking or _counted(words) else min(value, ALMOST_ALL))
 
 
 def reached(words: Words, name: Name) -> str:
@@ -60,6 +76,8 @@ def labels(words: Words) -> tuple[str, str]:
     """What precision and recall are shares of; each completes "90% ..."."""
     if words.of_ranking:
         return "of the list is in the top of the ranking", "of that top are on the list"
+    if _counted(words):
+        return "of the list was confirmed by reviewers", "of all real cases are on the list"
     if words.basis == "labels":
         return "of the list would probably be confirmed by reviewers", "of all real cases are on the list"
     return words.measures()
@@ -88,6 +106,13 @@ def unchecked(words: Words) -> list[str]:
     rule, finding, review = words.rule, words.details.finding, words.details.review
     if not rule or not finding or in_percent(words):
         return []
+    if told := telling_review(words):
+        rest = "" if told.reviewed == rule.size else f" The other {rule.size - told.reviewed:,} are unchecked."
+        caution = f"The rule was fitted to the verdicts, so it may do worse on other {words.many}."
+        return [
+            f"Reviewers rejected {told.reviewed - told.confirmed:,} of {told.reviewed:,}.{rest}",
+            *[caution] * bool(review and review.learnt == "rule"),
+        ]
     checked = review and review.on_list.reviewed
     sentences = ["Too little of this list has been checked." if checked else "Nobody has checked this list."]
     if review:
@@ -100,7 +125,7 @@ def unchecked(words: Words) -> list[str]:
             f"Your data has {words.count(rule.size)} like this. Chance alone would give {about(false.estimate)}"
             f"{_span(false)}."
         )
-    if not words.shows_shares:
+    if not words.shows_shares and not checked:
         sentences.append(
             "Unusual does not mean wrong. How many are fraud, faults or whatever else you seek, only a review of some "
             "drawn at random can tell."
@@ -114,6 +139,8 @@ def figures(words: Words) -> str:
         f"{name} {reached(words, name)} ({_range(figure)})".removesuffix(" ()")
         for name, figure in estimates(words).items()
     )
+    if (told := telling_review(words)) and (words.basis != "labels" or _counted(words)):
+        return f"Reviewers confirmed {told.confirmed:,} of the {told.reviewed:,} on the list that they have seen."
     if words.rule and words.of_ranking and words.details.finding:
         if not words.shows_shares:
             return f"Nothing says how many are real cases. {_counts(words, words.rule, words.details.finding)[0]}"
@@ -137,6 +164,8 @@ def _counts(words: Words, rule: RuleSummary, finding: FindingDetails) -> list[st
             f"The {words.count(top)} ranked best include {hits:,} of the {size:,} on the list.",
             f"How many are truly of interest is unknown. The list holds {hits:,} of those {top:,}.",
         ]
+    if _counted(words):
+        return ["It is a count, since every one was reviewed."]
     if words.basis == "labels" and review:
         drawn = review.at_random
         return [
@@ -147,6 +176,12 @@ def _counts(words: Words, rule: RuleSummary, finding: FindingDetails) -> list[st
         f"Chance alone would give {about(false.estimate)}{_span(false)}, which leaves about {hits:,} of the {size:,}.",
         _recalled(words.summary.positives, hits),
     ]
+
+
+def _counted(words: Words) -> bool:
+    """Whether the precision is known exactly."""
+    review = words.details.review
+    return bool(words.basis == "labels" and words.rule and review and review.on_list.reviewed == words.rule.size)
 
 
 def _recalled(positives: Positives, hits: int) -> str:

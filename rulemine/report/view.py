@@ -1,4 +1,4 @@
-"""What the templates see: a result as sentences, tables and figures. Users' templates rely on every name here."""
+"""What the templates see: a result as sentences, tables and figures."""
 
 from collections.abc import Sequence
 from typing import TypedDict
@@ -11,8 +11,9 @@ from rulemine.report.method import method
 from rulemine.report.objects import object_table
 from rulemine.report.pieces import Block, Figure, Table
 from rulemine.report.review import review_part
+from rulemine.report.scorers import agreement, share_of
 from rulemine.report.why import reasons
-from rulemine.report.wording import capital, clipped, counted, joined, number, percent
+from rulemine.report.wording import capital, clipped, counted, number, percent
 from rulemine.report.words import Words
 from rulemine.results.record import Record
 
@@ -34,6 +35,7 @@ class Claims(TypedDict):
     shortfall: list[str]
     advice: list[str]
     warnings: list[str]
+    further_warnings: list[str]
     limits: list[str]
 
 
@@ -50,7 +52,7 @@ def view(result: Record) -> dict[str, object]:
     words, spec = words_for(result), result.spec
     order = tables.listed_first(words)
     top = result.ranking.iloc[order[: len(words.picture.top)]]
-    explained = words.shows_reasons or len(words.terms) > 1
+    explained = words.explains_rows and bool(words.rule)
     shown = _FEWER if explained else _TOP
     with canvas.styled():
         parts = words.parts()
@@ -67,7 +69,6 @@ def view(result: Record) -> dict[str, object]:
             "claims": _claims(words),
             "lines": lines(words),
             "lengths": lengths.lengths(words),
-            "offers": lengths.offers(words),
             "top": tables.top_table(words, top.head(shown)),
             "top_reasons": [str(why) for why in reasons(words, order[:shown])] if explained else [],
             "objects": object_table(words),
@@ -75,7 +76,8 @@ def view(result: Record) -> dict[str, object]:
             "about_data": _blocks(words.about_data()),
             "own_parts": [(part.id, part.heading, _blocks(part.blocks)) for part in parts],
             "method": method(words),
-            **{helper.__name__: helper for helper in (capital, clipped, counted, joined, number, percent)},
+            "scorers": words.blocks,
+            **{own.__name__: own for own in (agreement, capital, clipped, counted, number, percent, share_of)},
         }
 
 
@@ -84,7 +86,7 @@ def _claims(words: Words) -> Claims:
         verdict=claims.verdict_words(words),
         tone=claims.tone(words),
         headline=claims.headline(words),
-        highlights=words.highlights(),
+        highlights=claims.highlights(words),
         next_step=claims.next_step(words),
         compared=words.compared(),
         trust=trust.measures(words),
@@ -94,6 +96,7 @@ def _claims(words: Words) -> Claims:
         shortfall=advice.shortfall(words),
         advice=advice.advice(words),
         warnings=advice.warnings(words),
+        further_warnings=advice.further_warnings(words),
         limits=advice.limits(words),
     )
 

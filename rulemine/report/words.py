@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 import pandas as pd
 
 from rulemine.kinds.picture import Picture
 from rulemine.report.pieces import Block, Column, Figures, Nothing, Part
+from rulemine.report.scorers import ScorerBlock, scorer_blocks
 from rulemine.report.wording import LONGEST_NAME, clipped, counted, fold, joined
 from rulemine.results.record import Record
 from rulemine.rules.predicate import Predicate, number_text
@@ -30,7 +32,7 @@ class Words(ABC):
     action = "Review"  # what to do with the list
     shows_shares = True  # False where a percentage on page 1 would be taken for the share of frauds or faults
     ranking_beats_chance = False  # True where a rule that describes the ranking is given only if the data beat chance
-    shows_reasons = False  # True for fewer objects on page 1, each with its reason
+    shows_reasons = False  # True where the kind has reasons of its own
     picture: Picture
 
     def __init__(self, result: Record) -> None:
@@ -57,6 +59,19 @@ class Words(ABC):
             and not column.startswith("column:")
             and column not in ("id", "terms")
         }
+
+    @cached_property
+    def blocks(self) -> list[ScorerBlock]:
+        return scorer_blocks(self.result)
+
+    @property
+    def hunches(self) -> list[ScorerBlock]:
+        return [block for block in self.blocks if block.is_hunch]
+
+    @property
+    def explains_rows(self) -> bool:
+        """Whether a reason says more than the rule and the row's values do, so that paper should have it."""
+        return self.shows_reasons or bool(self.hunches)
 
     def own_column(self, name: str) -> pd.Series | None:
         """A column that newer runs add to the ranking. In an older one it is absent, or an annotation of that name."""

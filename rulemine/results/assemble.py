@@ -14,6 +14,7 @@ from rulemine.results import ranker as ranker_file
 from rulemine.results.checking import check, with_labels
 from rulemine.results.detail import detail
 from rulemine.results.drift import Shape
+from rulemine.results.facts import read_columns, scorer_facts
 from rulemine.results.idle import idle_keys
 from rulemine.results.outcome import Job, Outcome
 from rulemine.results.reasons import Grounds, cited_cells, reason_column, strongest_hunches, worth_a_reason
@@ -57,7 +58,9 @@ def assemble(job: Job, outcome: Outcome) -> Record:
         last["label"] = labels
     if job.dataset.keys is not None:
         last[KEY] = job.dataset.keys
-    ranking = ranking_table(job, outcome, listing, replace(portrait, appended={**portrait.appended, **last}))
+    taken = [*job.dataset.annotations, *portrait.measured, *listing.values, *portrait.appended]
+    appended = {**portrait.appended, **read_columns(job.view, taken), **last}
+    ranking = ranking_table(job, outcome, listing, replace(portrait, appended=appended))
     if checked:
         ranking["label"] = ranking["label"].astype("Int64")
 
@@ -71,6 +74,8 @@ def assemble(job: Job, outcome: Outcome) -> Record:
     spoken_of = worth_a_reason(listing.listed, listing.order)
     cited = zip(ids[spoken_of], portrait.cited(spoken_of), strict=True) if portrait.cited else ()
     further = {
+        "scorers": scorer_facts(outcome.scores, job.view, cuts, labels, ranking.columns),
+        "own_pool": job.own_pool,
         "review": checked.details if checked else None,
         "files": [ranker_file.FILE, HISTORY_FILE] if ranker else [HISTORY_FILE],
         "cited": {name: others.tolist() for name, others in cited if len(others)},

@@ -105,6 +105,16 @@ class ReviewDetails(Stored):
     guiding: int  # the verdicts that were not drawn at random
 
 
+class ScorerFacts(Stored):
+    block: str  # the column of points that it adds to
+    says: str  # a hunch's own words, or else what completes "the objects that ..."
+    code: str  # a hunch's expression
+    settings: dict[str, str]
+    reads: list[str]  # columns of ranking.csv
+    fires: int | None  # on how many objects: where a flag is true, or else at its cut
+    verdicts: Tally  # on those
+
+
 class Details(Stored):
     format: int
     spec: str
@@ -124,6 +134,8 @@ class Details(Stored):
     portrait: SerializeAsAny[Picture]  # of the kind's own model
     notes: list[Note]  # the warnings of result.json
     reasons: list[Note]  # of the rows of scorers.csv
+    scorers: list[ScorerFacts] = Field(default=[])  # of the same rows; earlier releases stored none
+    own_pool: bool = False  # whether the spec's scorers stand in place of the built-in ones
     review: ReviewDetails | None = None
     cited: dict[str, list[str]] = Field(default={})  # by id, the other rows that its reason names
     files: list[str] = Field(default=[])  # further JSON files in the folder

@@ -49,6 +49,11 @@ class Job:
         return self.setup.null
 
     @property
+    def own_pool(self) -> bool:
+        """Whether the pool lacks a family of the built-in one."""
+        return bool({block["family"] for block in self.setup.default_pool} - {s.family.name for s in self.pool})
+
+    @property
     def file_names(self) -> dict[str, str]:
         """What the results call each path of the spec."""
         return public_names(self.spec, self.folder)

@@ -1,9 +1,13 @@
 """Results of every kind and verdict, and their reports as the tests read them."""
 
+import base64
+import gzip
 import io
+import json
 import os
 import re
 import tempfile
+import tomllib
 from dataclasses import dataclass, field, replace
 from functools import cache
 from html.parser import HTMLParser
@@ -14,7 +18,8 @@ import pytest
 from pypdf import PdfReader
 
 from benchmarks import simulate
-from rulemine import Result
+from rulemine import Result, mine
+from rulemine.bundled import bundled
 from rulemine.report.pdf import INSTALL_PANGO
 from rulemine.report.render import write_reports
 from rulemine.results.summary import Summary
@@ -141,7 +146,28 @@ def _noise_table() -> Result:
     return planted.Case(frame, {"data": {"kind": "table"}, "scorers": [{"family": "tail"}]}).mine()
 
 
+def _expenses(**changes: object) -> Result:
+    spec = tomllib.loads(bundled("specs").joinpath("expenses.toml").read_text())
+    frame = pd.read_csv(bundled("examples") / "expenses" / "expenses.csv", dtype=str)
+    del spec["data"]["path"]
+    return planted.Case(frame, spec).changed(null={"samples": 20}, **changes).mine()
+
+
+def reviewed(answers: list[str]) -> Result:
+    """The expenses, with these verdicts on the first rows of their list."""
+    ranking = result_of("hunches").ranking
+    ids = ranking["id"][ranking["in_rule"] == 1].head(len(answers))
+    with tempfile.TemporaryDirectory() as folder:
+        pd.DataFrame({"id": ids, "positive": answers[: len(ids)]}).to_csv(sheet := Path(folder, "seen.csv"), index=False)
+        return _expenses(review={"files": [str(sheet)]})
+
+
 _OWN = {
+    "hunches": _expenses,
+    "ledger": lambda: mine(bundled("specs") / "payments.toml"),
+    "grid": lambda: (
+        planted.genes().changed(scorers=[{"family": "relief", "distance": [0, 1, 2], "neighbors": [1, 3]}]).mine()
+    ),
     "markup": _marked_up,
     "doses": _doses,
     "two groups": lambda: simulate.planted_table(rows=3000).mine(null={"samples": 20}),
@@ -170,6 +196,16 @@ def page_of(name: str) -> Element:
 def pdf_of(name: str) -> PdfReader:
     need_pango()
     return PdfReader(io.BytesIO(rendered(result_of(name), "pdf")))
+
+
+def embedded(page: Element) -> pd.DataFrame:
+    """The rows that the page holds for its script, by the columns' titles."""
+    data, frames = json.loads(page.one("#object-data").raw), []
+    for chunk in data["chunks"]:
+        own = json.loads(gzip.decompress(base64.b64decode(chunk))) if isinstance(chunk, str) else chunk
+        frame = pd.DataFrame(dict(zip([column["title"] for column in data["columns"]], own["cells"], strict=True)))
+        frames.append(frame.assign(id=own["cells"][1], listed=frame.index < len(own["marks"])))
+    return pd.concat(frames, ignore_index=True)
 
 
 def counts(text: str) -> list[int]:

@@ -41,6 +41,7 @@ def visit(context, tmp_path):
         file.write_text(html, encoding="utf-8")
         page.set_viewport_size({"width": width, "height": 800})
         page.goto(file.as_uri())
+        page.wait_for_selector(".controls:not([hidden])")
         return page
 
     yield opened
@@ -64,7 +65,7 @@ def wide():
 
 
 def column(page, place):
-    return page.locator(f"#object-table tr:not(.why) td:nth-child({place})").all_text_contents()
+    return page.locator(f"#object-table .tabulator-cell[tabulator-field='cells.{place - 1}']").all_text_contents()
 
 
 def copied(page):
@@ -77,13 +78,13 @@ def test_the_table_sorts_searches_and_pages(visit):
     page, ranking = visit(html_of("genes")), result_of("genes").ranking
     ranking = ranking.sort_values("in_rule", ascending=False, kind="stable")
     assert column(page, 2) == ranking["id"][:25].tolist()
-    page.click("#next")
+    page.get_by_role("button", name="Next Page").click()
     assert column(page, 2) == ranking["id"][25:50].tolist()
 
     for ascending in (True, False):
         page.get_by_role("button", name="log2 change").click()
         assert column(page, 2) == ranking.sort_values("log2_change", ascending=ascending)["id"][:25].tolist()
-    page.get_by_role("button", name="symbol").click()
+    page.get_by_role("button", name="symbol").press("Enter")
     assert column(page, 3)[:12] == [f"G{i}" for i in range(12)]
 
     page.fill("#search", "g39")
@@ -108,7 +109,7 @@ def test_the_table_sorts_searches_and_pages(visit):
 
 def test_filters_select_what_is_copied_and_survive_back(visit):
     page, ranking = visit(html_of("genes")), result_of("genes").ranking
-    link = page.locator("a[data-length]").first
+    link = page.locator("a[data-filter=best]").first
     size = int(link.text_content().split()[-1])
     link.click()
     assert size < ranking["in_rule"].sum()
@@ -125,6 +126,7 @@ def test_filters_select_what_is_copied_and_survive_back(visit):
 
     page.goto("about:blank")
     page.go_back()
+    page.wait_for_selector(".controls:not([hidden])")
     assert (page.is_checked("#listed-only"), page.input_value("#range-from")) == (True, str(middle))
     assert column(page, 2) == wanted.tolist()
 
@@ -147,11 +149,58 @@ def test_a_line_selects_its_rows_and_marks_their_cells(visit):
     page, result = visit(html_of("two groups")), result_of("two groups")
     page.select_option("#line", "2")
     assert copied(page) == result.ranking["id"][result.ranking["terms"].str.contains("2")].tolist()
-    titles = page.locator("#object-table th").all_text_contents()
-    marked = page.evaluate(
-        "[...document.querySelector('#object-table .listed').querySelectorAll('.met')].map(c => c.cellIndex)"
+    titles, first = page.locator("#object-table .tabulator-col button").all_text_contents(), ".tabulator-row >> nth=0"
+    marked = page.locator(first).locator(".met").evaluate_all("all => all.map(c => c.getAttribute('tabulator-field'))")
+    sources = {f"column:{titles[int(field.removeprefix('cells.'))]}" for field in marked}
+    assert sources >= {test["source"] for test in result.rule.terms[1]}
+
+
+def test_one_field_takes_the_best_rows_and_a_short_file_says_what_was_searched(visit):
+    page, ranking = visit(html_of("hunches")), result_of("hunches").ranking
+    page.fill("#best", "50")
+    assert page.text_content("#remark") == ""
+    assert sorted(copied(page)) == sorted(ranking["id"][:50])
+    page.click("#clear")
+    page.select_option("#range-column", label="amount")
+    page.fill("#range-from", "1000")
+    assert "in this file were searched; ranking.csv has all 3,000" in page.text_content("#remark")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert "in this file were searched" in page.text_content("#on-paper")
+    page.check("#listed-only")
+    assert page.text_content("#remark") == ""
+
+
+def test_a_row_opens_to_points_that_add_up_to_its_score(visit):
+    page, row = visit(html_of("hunches")), result_of("hunches").ranking.iloc[0]
+    page.locator("#object-table summary").first.press("Enter")
+    page.wait_for_selector(".waterfall")
+    steps = dict(
+        zip(*(page.locator(f".waterfall {part}").all_text_contents() for part in ("b", "td:last-child")), strict=True)
     )
-    assert {f"column:{titles[place]}" for place in marked} >= {test["source"] for test in result.rule.terms[1]}
+    assert float(steps["a round sum"]) == pytest.approx(row["points:round"], abs=0.006)
+    assert float(steps.pop("Score")) == pytest.approx(row["score"], abs=0.03)
+    assert sum(map(float, steps.values())) == pytest.approx(row["score"], abs=0.03)
+    assert f"date {row['column:date']}" in page.locator(".waterfall small").all_text_contents()
+
+
+def test_a_duplicate_shows_its_counterpart_as_a_link(visit):
+    result = result_of("ledger")
+    page, cited = visit(html_of("ledger")), result._record.details.cited
+    listed = result.ranking[result.ranking["in_rule"] == 1]
+    own = listed["id"][listed["points:duplicate"] > 0].iloc[0]
+    page.fill("#search", f"{own};")
+    page.locator("#object-table summary").first.click()
+    page.wait_for_selector(".cited")
+    assert page.locator(".cited a").all_text_contents() == [own, *cited[own]]
+    page.locator(".cited a").nth(1).click()
+    assert column(page, 2) == cited[own][:1]
+
+
+def test_variations_unfold(visit):
+    page = visit(html_of("grid"))
+    assert page.locator(".variation:visible").count() == 0
+    page.locator(".fold input").press("Space")
+    assert page.locator(".variation:visible").count() == 6
 
 
 def test_a_browser_prints_the_whole_list_with_every_column(visit, wide):
@@ -185,8 +234,8 @@ def test_on_a_phone_the_ids_and_the_contents_stay_in_view(visit, wide):
     page = visit(wide[1], width=390)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     box = page.locator(".overflows:has(#object-table)")
-    box.evaluate("box => { box.scrollIntoView(); box.scrollLeft = 900 }")
-    for part in ("#object-table td:nth-child(2)", "#object-table .why div", "nav"):
+    box.evaluate("box => { box.scrollIntoView(); box.querySelector('.tabulator-tableholder').scrollLeft = 900 }")
+    for part in (".tabulator-cell[tabulator-field='cells.1']", "#object-table .why", "nav"):
         place = page.locator(part).first.bounding_box()
         assert 0 <= place["x"] < place["x"] + place["width"] <= 390
         assert 0 <= place["y"] < 800
@@ -196,6 +245,8 @@ def test_markup_stays_text_and_fits_a_narrow_screen(visit):
     page = visit(html_of("markup"), width=360)
     page.fill("#search", "&amp;o599")
     assert column(page, 2) == [f"{MARKUP}o599"]
+    page.locator("#object-table summary").first.click()
+    page.wait_for_selector(".waterfall")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.evaluate("window.broken") is None
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

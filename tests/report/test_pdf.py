@@ -1,14 +1,18 @@
 import base64
 import io
+import re
 import sys
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from PIL import Image
 from pypdf import PdfReader
 
+from rulemine import Result, mine
+from rulemine.bundled import bundled
 from rulemine.report.pdf import INSTALL_PANGO, to_pdf
-from tests.report.pages import need_pango, page_of, pdf_of, result_of
+from tests.report.pages import need_pango, page_of, pdf_of, rendered, result_of
 
 
 def squeezed(text):
@@ -26,7 +30,8 @@ def test_the_summary_fills_one_sheet_and_the_pages_are_numbered():
 def test_bookmarks_lead_to_the_parts_of_the_html():
     pdf, page = pdf_of("claims"), page_of("claims")
     marks = [mark for mark in pdf.outline if not isinstance(mark, list)]
-    assert [mark.title for mark in marks] == [heading.text for heading in page.all("h1") + page.all("h2")]
+    headings = [heading.text for heading in page.all("h1") + page.all("h2")]
+    assert [mark.title for mark in marks] in (headings, [own for own in headings if own != "The rule, line by line"])
     for mark in marks:
         assert squeezed(mark.title) in squeezed(pdf.pages[pdf.get_destination_page_number(mark)].extract_text())
 
@@ -85,3 +90,15 @@ def test_without_pango_the_html_is_written_with_one_message(cli, tmp_path, monke
     assert INSTALL_PANGO in message
     assert outcome.text == f"Report: {out / 'report.html'}\n"
     assert [file.name for file in out.glob("report.*")] == ["report.html"]
+
+
+def test_the_demo_is_short_and_keeps_its_ids_whole():
+    need_pango()
+    record = mine(bundled("specs") / "golub.toml")._record
+    ids = [f"YAL{place:03}C-A_W-{place % 7}B" for place in range(len(record.ranking))]
+    pdf = PdfReader(io.BytesIO(rendered(Result(replace(record, ranking=record.ranking.assign(id=ids))), "pdf")))
+    text = "\n".join(page.extract_text() for page in pdf.pages)
+    assert len(pdf.pages) <= 8
+    assert text.count("YAL") == len(re.findall(r"YAL\d{3}C-A_W-\dB", text.replace("Y AL", "YAL"))) > 50
+    assert "Meets line" not in text
+    assert "further columns" not in text

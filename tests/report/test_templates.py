@@ -13,7 +13,7 @@ def test_own_templates_override_ours_and_can_include_them(tmp_path):
     assert page.one("#own").text == "<Ann>"
     assert page.one(".headline").text == page_of("noise").one(".headline").text
     assert page.one("#data").text == page_of("noise").one("#data").text
-    assert page.one("style").text.endswith("--accent: teal }")
+    assert page.all("style")[-1].text.endswith("--accent: teal }")
 
 
 def test_the_report_keys_set_the_words():

@@ -33,7 +33,9 @@ class _Scale:
 def line_plot(words: Words, place: int, met: np.ndarray) -> Figure:
     """A conjunction's two most selective tests; a lone test is set against the change, or else the overall rank."""
     ranking, term = words.result.ranking, words.terms[place]
-    scales = [_tested(words, predicate, met, f"test {'AB'[i]}") for i, predicate in enumerate(term[:2])]
+    scales = [
+        _tested(words, predicate, met, f"the {('first', 'second')[i]} test") for i, predicate in enumerate(term[:2])
+    ]
     other = words.companion()
     if len(scales) == 1 and other and other.source != term[0].source and other.values[met].notna().all():
         scales.append(_Scale(other.title, other.values.to_numpy(float)))
@@ -41,7 +43,7 @@ def line_plot(words: Words, place: int, met: np.ndarray) -> Figure:
         scales.append(_Scale("Place in the overall ranking", ranking["rank"].to_numpy(float), ranked=True))
     x, y = sorted(scales, key=lambda scale: bool(scale.levels))  # names read better on the vertical axis
     axes, note = _scatter(words, x, y, met, f"Meets line {place + 1}")
-    caption = f"The shaded area meets {'the test' if len(term) == 1 else 'tests A and B'}"
+    caption = f"The shaded area meets {'the test' if len(term) == 1 else 'the line’s first two tests'}"
     caption += "; grey dots in it fail a further test." if len(term) > 2 else "."
     return finish(axes, f"Where line {place + 1} cuts", f"Each dot is one {words.one}. {caption}{note}")
 
@@ -67,10 +69,12 @@ def _places(scores: pd.Series) -> np.ndarray:
 
 def _tested(words: Words, predicate: Predicate, met: np.ndarray, test: str) -> _Scale:
     values = words.result.ranking[predicate.source]
-    if predicate.source.startswith("scorer:"):
+    if predicate.is_plain_flag:
+        return _named(predicate.says, (values > 0).map({True: "yes", False: "no"}), ["yes"])
+    if predicate.source.startswith("scorer:") and not predicate.says:
         return _Scale(f"Place on {test} (1 is best)", _places(values), True, passing=[(0.1, predicate.top + 0.5)])
     name = f"Tests that hold, of {len(predicate.tests)}" if predicate.tests else words.quantity(predicate)
-    name = name.removeprefix("the ")
+    name = predicate.says or name.removeprefix("the ")
     if predicate.tests:
         counts = [str(count) for count in range(len(predicate.tests) + 1)]
         return _Scale(name, values.to_numpy(float), levels=counts, passing=[(predicate.value - 0.5, np.inf)])

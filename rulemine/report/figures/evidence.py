@@ -1,5 +1,7 @@
 """Pictures of the evidence: longer and shorter lists, and how the scorers agree."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from rulemine.report.figures import canvas
@@ -7,8 +9,8 @@ from rulemine.report.figures.canvas import dots, finish, label, legend, plot
 from rulemine.report.pieces import Figure
 from rulemine.report.trust import estimates, labels
 from rulemine.report.words import Words
-from rulemine.results.details import Lengths, OverlapPair
-from rulemine.results.summary import RuleSummary
+from rulemine.results.details import GridCell, Lengths, OverlapPair
+from rulemine.results.summary import PlanSummary, RuleSummary
 
 _REACH = 30  # times shorter or longer than the list; other lengths are no choice
 
@@ -36,8 +38,36 @@ def tradeoff(words: Words, rule: RuleSummary, curve: Lengths) -> Figure:
     return finish(axes, "What a longer list gains and costs", caption)
 
 
-def overlap(pair: OverlapPair) -> Figure:
-    """Figures 2 and 3 of "Unsupervised one class identification ..."."""
+def shapes(rule: RuleSummary, plan: PlanSummary, grid: Sequence[GridCell]) -> Figure:
+    """The theory of "Unsupervised one class identification ...", with what was measured."""
+    axes = plot("Recall: the share that is found", "Precision: the share that is right", size=(canvas.HALF, 2.6))
+    for order in sorted({cell.theory.order for cell in grid}):
+        own = [cell.theory for cell in grid if cell.theory.order == order]
+        x, y = [shape.recall for shape in own], [shape.precision for shape in own]
+        (theory,) = axes.plot(x, y, color=canvas.GREY, linewidth=1, marker="o", markersize=7.5, markeredgewidth=0)
+        for shape in own:
+            axes.text(shape.recall, shape.precision, str(shape.terms), size=5.5, ha="center", va="center_baseline")
+        axes.annotate(f"k = {order}", (x[0], y[0]), (-6, -2), textcoords="offset points", size=6.5, ha="right")
+    ring = {"markeredgewidth": 1.3, "markerfacecolor": "none", "zorder": 4}
+    marks = {"Theory": theory, "Plan": dots(axes, [plan.recall], [plan.precision], canvas.VERMILION, 11, **ring)}
+    tried = next((c.measured for c in grid if (c.theory.order, c.theory.terms) == (plan.order, plan.terms)), None)
+    if tried:
+        marks["Measured"] = dots(axes, [tried.recall], [tried.precision], canvas.VERMILION, 5, zorder=4)
+        axes.plot([plan.recall, tried.recall], [plan.precision, tried.precision], ":", color=canvas.VERMILION, lw=1)
+    if rule.recall:
+        star = {"marker": "*", "zorder": 5}
+        marks["The rule"] = dots(axes, [rule.recall.estimate], [rule.precision.estimate], canvas.BLUE, 12, **star)
+    axes.set(xlim=(min(0.4, axes.get_xlim()[0]) - 0.12, 1.05), ylim=(max(-0.05, axes.get_ylim()[0] - 0.05), 1.06))
+    for axis in (axes.xaxis, axes.yaxis):
+        canvas.percent_axis(axis)
+    legend(axes, list(marks.values()), list(marks), markerscale=0.75)
+    caption = "Each grey curve is for one k, and the number in a dot is N. The top right is best."
+    measured = " The red dot is the plan as measured on your data, before any cut was tuned." if tried else ""
+    return finish(axes, "Precision and recall by the rule’s shape", caption + measured)
+
+
+def overlap(words: Words, pair: OverlapPair) -> Figure:
+    """Figures 2 and 3 of the same paper."""
     tops, axes = pair.tops, plot("Length n of both top lists (log scale)", "Share in both lists")
     band = axes.fill_between(tops, pair.null_low, pair.null_high, color=canvas.GREY, alpha=0.4, linewidth=0)
     (null,) = axes.plot(tops, pair.null, color=canvas.MUTED, linewidth=1.1)
@@ -47,11 +77,13 @@ def overlap(pair: OverlapPair) -> Figure:
     axes.set_ylim(0, 1.04)
     axes.grid(axis="y")
     canvas.percent_axis(axes.yaxis)
-    legend(axes, [observed, (band, null), unrelated], ["Your data", "Null samples", "Unrelated lists"])
+    legend(axes, [observed, (band, null), unrelated], ["Your data", "By chance", "Unrelated lists"])
     caption = (
-        "Where the blue line is above the band (90% of the null samples), the two scorers agree more than they do "
-        "when there is nothing to find. The dotted line is the hypergeometric mean."
+        "Where the blue line is above the band, the two scorers agree more than they do in 95% of the null samples, "
+        "which hold nothing to find."
     )
+    if words.details.overlap.objects < words.summary.objects:
+        caption += f" Measured on a random {words.count(words.details.overlap.objects)}."
     return finish(axes, "Overlap of two scorers’ top lists", caption, " and ".join(pair.names))
 
 
@@ -65,7 +97,7 @@ def overcorrelation(words: Words) -> Figure | None:
     right = max(0.75, canvas.FULL - left - 1.35 * side)
     axes = plot("Scorer, by its number", "Scorer", size=(canvas.FULL, side + 0.46), left=left, right=right, top=0.06)
     np.fill_diagonal(values, np.nan)
-    canvas.heat(axes, values, max(0.1, np.abs(np.nan_to_num(values)).max()), "Over-correlation")
+    canvas.heat(axes, 100 * values, 100 * max(0.1, np.abs(np.nan_to_num(values)).max()), "Agreement")
     axes.set_yticks(np.arange(count) + 0.5, names)
     axes.set_xticks(np.arange(count) + 0.5, [str(i + 1) for i in range(count)], fontsize=6)
     kept = int((scorers["weight"] > 0).sum())
@@ -78,4 +110,4 @@ def overcorrelation(words: Words) -> Figure | None:
         caption += " The scorers above the line have a weight in the ranking."
     if count < len(scorers):
         caption += f" {count} of the {len(scorers):,} scorers are shown."
-    return finish(axes, "Over-correlation of each pair of scorers", caption)
+    return finish(axes, "Agreement beyond chance of each pair of scorers", caption)

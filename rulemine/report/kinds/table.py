@@ -27,6 +27,8 @@ class TableWords(Words):
 
     def compared(self) -> str:
         objects, columns = self.count(self.summary.objects), counted(sum(self.picture.types.values()), "column")
+        if self.hunches and len(self.hunches) == len(self.blocks):
+            return f"{objects}, ranked by {counted(len(self.hunches), 'hunch', 'hunches')}."
         order = "how like the confirmed ones" if self._learnt else "how unusual"
         return f"{objects}, compared with each other on {columns} and ranked by {order} they are."
 
