@@ -1,10 +1,12 @@
 """Simulated panels of experts with known positives. The tests use these too."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import norm
 
 from benchmarks.simulate import Simulated
 
@@ -43,3 +45,33 @@ def studies(
     change = positive * np.where(signed & (np.arange(objects) % 2 == 1), -1, 1)
     scores = {f"study_{i}": rng.normal(size=objects) + shift * change for i, shift in enumerate(shifts)}
     return _panel(scores, positive, signed=["study_*"] if signed else [])
+
+
+def result_tables(
+    seed: int = 0,
+    share: float = 0.05,
+    genes: int = 2000,
+    count: int = 5,
+    shift: float = 2.5,
+    overlap: float = 0.0,
+    sharing: int = 2,
+) -> tuple[dict[str, pd.DataFrame], pd.Series]:
+    """Tables as DESeq2 writes them, and each gene's true side. The first few share a part `overlap` of their noise."""
+    rng, ids = np.random.default_rng([seed, 16]), [f"ENSG{number:011}" for number in range(genes)]
+    side = (np.arange(genes) < round(share * genes)) * rng.choice([-1, 1], genes)
+    change, common, tables = shift * side * rng.uniform(0.6, 1.4, genes), rng.normal(size=genes), {}
+    for study in range(count):
+        shared = overlap * (study < sharing)
+        z = change + np.sqrt(shared) * common + np.sqrt(1 - shared) * rng.normal(size=genes)
+        error = rng.uniform(0.2, 0.4, genes)
+        table = pd.DataFrame({"gene": ids, "log2FoldChange": z * error, "lfcSE": error, "pvalue": 2 * norm.sf(abs(z))})
+        tables[f"study_{study}"] = table[rng.random(genes) > 0.03].reset_index(drop=True)
+    return tables, pd.Series(side, ids)
+
+
+def saved(tables: dict[str, pd.DataFrame], folder: Path, **keys: Any) -> dict[str, Any]:
+    """The `[data]` of a spec for these tables, which are written to the folder. `keys` go into each file's entry."""
+    for name, table in tables.items():
+        table.to_csv(folder / f"{name}.csv", index=False)
+    entry = {"column": "pvalue", "sign": "log2FoldChange", **keys}
+    return {"kind": "scores", "files": [{"name": name, "path": folder / f"{name}.csv", **entry} for name in tables]}

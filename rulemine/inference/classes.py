@@ -65,14 +65,17 @@ def estimate_class(
     """
     measure = partial(_curve, ranking, _distributions(scores, ranking, null), workers)
     curve = measure(null) if null.fits else None
-    if curve is not None and (selection.beyond_chance if null.exact else null.departs or _exceeds(curve)):
+    exceeds = curve is not None and (selection.beyond_chance if null.exact else null.departs or _exceeds(curve))
+    if exceeds and not null.rules_out_class:
         return _settled(Found("null", null, curve), ranking, measure)
     return without_claim(Found(None, null, curve), ranking, survey)
 
 
 def without_claim(found: Found, ranking: Ranking, survey: Survey) -> Found:
-    """The top is still described if the user's own scorers made it, or if the data is more than noise."""
+    """The top is still described if the user's own scorers or votes made it, or if the data is more than noise."""
     null = found.null
+    if null.named is not None:
+        return replace(found, basis="ranking", size=null.named)
     declared = any(scorer.family.declared for scorer in ranking.scorers)
     agree = null.hides_shared_noise and survey.corroboration.any(CORROBORATION_LEVEL)
     return replace(found, basis="ranking" if declared or null.departs or agree else None, size=null.findings)

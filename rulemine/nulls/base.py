@@ -31,8 +31,11 @@ class Null:
     # Whether it describes the ordinary objects well enough to measure a list against.
     fits: bool = True
     departs: bool = False  # whether the data is known to be more than noise, whatever the ranking shows
+    rules_out_class: bool = False  # whether it is known to be no more than noise, whatever the ranking shows
     hides_shared_noise: bool = False  # whether scorers can agree on the data in a way that it neither shows nor refutes
     findings: int | None = None  # how many objects stand out, where its odds have a closed form
+    named: int | None = None  # how many objects the data itself puts in the class, as votes do; nothing is claimed
+    p_values: bool = False  # whether each object gets a p-value against it though it is not exact
 
     @property
     def set_aside(self) -> int:

@@ -15,7 +15,7 @@ from scipy.special import ndtr
 from rulemine.data.view import View
 from rulemine.nulls.base import Null
 from rulemine.stats.axes import WIDE
-from rulemine.stats.latent import Mixing, factor_mixing, full_mixing, level_orders
+from rulemine.stats.latent import Mixing, factor_mixing, latent_correlation, level_orders, mixing_with
 
 FIT_DOUBT = 0.35  # as measured on planted classes: a copula's count in a far tail is off by about a third
 _FIT_CELLS = 20_000_000  # that correlations are taken from, which bounds the memory
@@ -50,6 +50,7 @@ class CopulaNull(Null):
     correlated: bool
     apart: np.ndarray  # a mask of the rows that every fit leaves out
     positives: np.ndarray | None = None  # and of those that this one does
+    ceiling: np.ndarray | None = None  # [variable, variable]: the most correlation, either way, that is noise
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_fit": self._fit}  # so that no worker has to fit it
@@ -103,11 +104,15 @@ class CopulaNull(Null):
             return _Fit(Mixing.independent(len(keys) + len(with_gaps)), quantiles, known_shares)
         sample = keys[:, rows[:: 1 + len(rows) // min(_FIT_ROWS, _FIT_CELLS // len(keys))]]
         latent = np.concatenate([sample, np.isnan(sample[with_gaps])])
-        if len(keys) > WIDE:
+        if len(keys) > WIDE and self.ceiling is None:
             return _Fit(factor_mixing(latent), quantiles, known_shares)
         levels = {i: int(quantiles[i][-1]) + 1 for i in variables.nominal}
         for i, order in level_orders(latent, levels).items():
             place, known = np.argsort(order), np.isfinite(latent[i])
             latent[i, known] = place[latent[i, known].astype(int)]
             quantiles[i] = order[np.sort(place[quantiles[i].astype(int)])].astype(float)
-        return _Fit(full_mixing(latent), quantiles, known_shares)
+        correlation = latent_correlation(latent)
+        if self.ceiling is not None:
+            ceiling = np.pad(self.ceiling, (0, len(with_gaps)), constant_values=1)
+            correlation = correlation.clip(-ceiling, ceiling)
+        return _Fit(mixing_with(correlation), quantiles, known_shares)

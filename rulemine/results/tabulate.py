@@ -37,10 +37,12 @@ def ranking_table(job: Job, outcome: Outcome, listing: Listing, portrait: Portra
     pool, values = outcome.scores.pool, outcome.scores.values
     scores = {f"scorer:{pool[i].name}": published(values[i]) for i in outcome.selection.kept}
     tests = {}
-    if curve is not None and job.null.exact:
+    if curve is not None and (job.null.exact or job.null.p_values):
         tests = {"p_value": published(curve.p_values(places)), "q_value": published(curve.q_values(places))}
     points = {f"points:{part}": published(own) for part, own in outcome.ranking.points.items()}
-    measured = {**portrait.measured, **scores, **listing.values, **tests, **portrait.appended, **points}
+    released = tests if job.null.exact else {}  # there they keep their place
+    measured = {**portrait.measured, **scores, **listing.values, **released, **portrait.appended, **points}
+    measured |= {**tests, **portrait.last}
     for name, text in job.dataset.annotations.items():
         columns[f"annotation:{name}" if name in columns or name in measured else name] = text
     return pd.DataFrame({name: own[listing.order] for name, own in (columns | measured).items()}, copy=False)
@@ -63,8 +65,11 @@ def scorer_cuts(job: Job, outcome: Outcome) -> list[Cut | None]:
         levels = to_levels(own, ladder(own))
         eps_x, eps_y = error_rates(levels[None], membership, negatives)
         [rates] = best_rates(eps_x, eps_y)
-        if scorer.name in in_rule and not scorer.signed:
-            level = int(np.sort(levels)[-in_rule[scorer.name]])
+        if scorer.name in in_rule:
+            # The size of a signed test counts both its sides, and only an object's own side passes here.
+            tested = np.abs(scores) if scorer.signed else scores
+            cut = np.sort(tested[~np.isnan(tested)])[-in_rule[scorer.name] :][0]
+            level = int(levels[own >= cut].min(initial=levels.max()))
             rates = Rates(0, level, float(eps_x[0, level]), float(eps_y[0, level]))
         cuts.append(Cut(rates, levels >= rates.level))
     return cuts

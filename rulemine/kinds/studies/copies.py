@@ -45,8 +45,9 @@ class _Part(NamedTuple):
     inside: np.ndarray
 
 
-def find_groups(panel: Panel) -> Groups:
-    likeness = _a_priori_correlation(panel)
+def find_groups(panel: Panel, separate: np.ndarray) -> Groups:
+    """`separate[expert, expert]` marks the pairs that are known to share no noise, and so are no copies."""
+    likeness = np.where(separate, 0, _a_priori_correlation(panel))
     if panel.experts == 1:
         return Groups(np.zeros(1, int), likeness)
     pairs = squareform(np.abs(likeness), checks=False)

@@ -20,6 +20,7 @@ def panel_of(data: Dataset[Experts]) -> tuple[Panel, list[str], list[Note]]:
     spec, names = data.spec, np.array([column.name for column in data.body.columns])
     signed, ascending = np.isin(names, spec.signed), np.isin(names, spec.ascending)
     scores = np.array(data.body.content) * np.where(ascending, -1, 1)[:, None]
+    p_values = np.isin(names, data.body.p_values)
     experts, rows = scores.shape
 
     universe = spec.universe or likely_universe(scores)
@@ -29,7 +30,7 @@ def panel_of(data: Dataset[Experts]) -> tuple[Panel, list[str], list[Note]]:
         universe = rows
     size = min(universe, max(rows, _MOST_SCORES // experts))
     scores = np.pad(scores, ((0, 0), (0, size - rows)), constant_values=np.nan)
-    panel = Panel(scores, signed, ascending | signed, lists & np.isnan(scores).any(1))
+    panel = Panel(scores, signed, ascending | signed, lists & np.isnan(scores).any(1), p_values)
 
     notes = []
     if spec.universe and size < spec.universe:

@@ -8,7 +8,7 @@ right camp is the one that holds the stated directions, or else the larger one. 
 import numpy as np
 
 from rulemine.kinds.studies.copies import Groups
-from rulemine.kinds.studies.panel import CLEAR, Panel, normal_ranks, standard_score, unsigned
+from rulemine.kinds.studies.panel import CLEAR, Panel, normal_ranks, share_above, standard_score, unsigned
 
 
 def orient(panel: Panel, groups: Groups) -> np.ndarray:
@@ -23,6 +23,21 @@ def orient(panel: Panel, groups: Groups) -> np.ndarray:
     consensus = apart @ (camps[:, None] * ranks + shares[:, None] * members / np.sqrt(panel.experts))
     against = standard_score(ranks * consensus) < -CLEAR
     return np.where(against & ~panel.stated, -1, 1)
+
+
+def other_way_round(scores: np.ndarray) -> np.ndarray:
+    """Of signed `scores[study, object]`, a mask of the studies whose rises are clearly the others' falls.
+
+    They are the smaller camp, or of two equal camps the one without the first study.
+    """
+    if len(scores) < 2:
+        return np.zeros(len(scores), bool)
+    sizes = -np.log(np.array([share_above(np.abs(row)) for row in scores]))  # the surprise, so that findings count most
+    evidence, apart = np.nan_to_num(sizes * np.sign(scores)), ~np.eye(len(scores), dtype=bool)
+    camps = _camps(evidence, apart, np.ones(len(scores)))
+    agreement = standard_score(evidence * (apart @ (camps[:, None] * evidence)))
+    sides = np.sign(agreement) * (np.abs(agreement) > CLEAR)
+    return sides * (sides.sum() or sides[np.abs(sides).argmax()]) < 0
 
 
 def _camps(ranks: np.ndarray, apart: np.ndarray, shares: np.ndarray) -> np.ndarray:

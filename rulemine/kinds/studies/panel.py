@@ -23,6 +23,7 @@ class Panel:
     signed: np.ndarray  # [expert]: both ends are of interest
     stated: np.ndarray  # [expert]: the spec gives its direction
     top_list: np.ndarray  # [expert]: its gaps mean "not listed", and not "not measured"
+    p_values: np.ndarray  # [expert]: its score is minus a p-value, or if it is signed -log10 of one
 
     @property
     def experts(self) -> int:

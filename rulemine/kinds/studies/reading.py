@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 from scipy.stats import median_abs_deviation
@@ -23,7 +24,11 @@ _TAIL_SHARE, _TAIL_DEVIATIONS = 0.005, 4.0
 
 @dataclass(frozen=True)
 class Experts(Table):
-    signed_p: tuple[str, ...] = ()  # the scores that are -log10 of a p-value, with the sign of the change
+    p_values: tuple[str, ...] = ()  # the scores that are p-values, or if they are signed -log10 of one
+    effects: dict[str, np.ndarray] = field(default_factory=dict)  # by study: [object, (effect, standard error)]
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(super().take(rows), effects={name: own[rows] for name, own in self.effects.items()})
 
 
 def with_names_spelled(objects: Objects) -> Objects:
@@ -79,7 +84,11 @@ def read_experts(objects: Objects, account: Account) -> Experts:
     account.left_out += left_out
     account.warnings += _doubts(kept, spec)
     account.understood["numeric columns"] = f"{len(kept):,}: {listing(column.name for column in kept)}"
-    return Experts(tuple(kept))
+    return Experts(tuple(kept), p_values=tuple(c.name for c in kept if _are_p_values(objects, c.name)))
+
+
+def _are_p_values(objects: Objects, name: str) -> bool:
+    return name not in objects.spec.signed and holds_p_values(objects.grid, name)
 
 
 def _score(objects: Objects, name: str) -> Column | None:

@@ -1,5 +1,7 @@
 """Ready-made scores in their reader's terms."""
 
+from typing import Literal
+
 import pandas as pd
 
 from rulemine.kinds.studies.portrait import ScoresPicture
@@ -10,6 +12,12 @@ from rulemine.report.wording import counted, joined
 from rulemine.rules.predicate import Predicate
 
 _NAMED = 6  # scores fit in one sentence
+_POOLED: dict[str, tuple[str, Literal["number", "share"], str]] = {
+    "effect": ("Effect", "number", "is pooled over the studies by a random-effects model"),
+    "effect_low": ("Low", "number", "is the lower end of its 95% interval"),
+    "effect_high": ("High", "number", "is the upper end"),
+    "i_squared": ("I²", "share", "is the share of the studies’ differences that their errors do not explain"),
+}
 
 
 class ScoresWords(TableWords):
@@ -20,7 +28,12 @@ class ScoresWords(TableWords):
 
     @property
     def _by_agreement(self) -> bool:
-        return self.summary.selection == "calibrated" and self.summary.null.method != "supplied"
+        return panel.by_agreement(self.summary)
+
+    @property
+    def _two_sided(self) -> bool:
+        vote = self.picture.panel.vote if self.picture.panel else None
+        return self.own_column("signed_score") is not None or bool(vote and vote.sides > 1)
 
     def found(self, size: int) -> str:
         return f"{'stands' if size == 1 else 'stand'} out in the scores more than chance explains"
@@ -37,6 +50,8 @@ class ScoresWords(TableWords):
         return f"{text}."
 
     def chance(self) -> str:
+        if self.picture.panel and self.picture.panel.separate:
+            return "what made-up studies give, which agree no more than these do where they find nothing"
         if self.picture.panel and self.summary.null.method == "copula":
             return "what made-up experts give, who see nothing but err together as these do"
         return super().chance()
@@ -58,16 +73,25 @@ class ScoresWords(TableWords):
                 return f"{super().test(predicate)} ({side}, p ≤ {10 ** -abs(predicate.value):.2g})"
         return super().test(predicate)
 
+    def brief_test(self, predicate: Predicate) -> str:
+        """A vote of studies that all give a direction reads as one."""
+        signed = {f"column:{e.name}" for e in (self.picture.panel.experts if self.picture.panel else []) if e.signed_p}
+        if not predicate.tests or not all(test.source in signed for test in predicate.tests):
+            return super().brief_test(predicate)
+        side = "up" if predicate.tests[0].op == ">=" else "down"
+        return f"it is {side} in at least {int(predicate.value)} of these {len(predicate.tests)} studies"
+
     def figures(self, names: list[str]) -> Figures:
         from rulemine.report.figures import experts
 
         figures = super().figures(names)
+        forest = self.picture.forest
+        effects = [experts.forest(forest, dict(zip(self.picture.top, names, strict=False)))] if forest else []
         if not self.picture.panel or len(self.picture.panel.experts) < 2:
-            return figures
-        vote = self.picture.panel.vote
+            return figures._replace(objects=[*effects, *figures.objects])
         # A profile sums a list up by its middle value, which says nothing where the list lies on both sides.
-        profiles = [] if vote and vote.sides > 1 else figures.objects
-        return figures._replace(first=experts.worth(self.picture.panel), objects=profiles)
+        profiles = [] if self._two_sided else figures.objects
+        return figures._replace(first=experts.worth(self.picture.panel), objects=[*effects, *profiles])
 
     def method(self) -> list[str] | None:
         if not self.picture.panel or not self._by_agreement:
@@ -83,13 +107,25 @@ class ScoresWords(TableWords):
         return [] if self.picture.panel else super().telling_scorers()
 
     def columns(self, rows: pd.DataFrame) -> list[Column]:
-        """With two lines that mirror each other, a listed object's line is its direction."""
+        added = [
+            Column(title, rows[name], form, meaning=meaning)
+            for name, (title, form, meaning) in _POOLED.items()
+            if self.own_column(name) is not None
+        ]
+        direction = self._direction(rows)
+        first = [] if direction is None else [Column("Direction", direction, "text", choice=True)]
+        return [*first, *added, *super().columns(rows)]
+
+    def _direction(self, rows: pd.DataFrame) -> pd.Series | None:
+        """A result from before `signed_score` shows it by which of two mirrored lines an object meets."""
         vote = self.picture.panel.vote if self.picture.panel else None
-        if not vote or vote.sides == 1 or not {"votes:1", "votes:2"} <= set(rows.columns):
-            return super().columns(rows)
-        up, down = (rows[source] >= vote.needed for source in ("votes:1", "votes:2"))
-        direction = pd.Series("", rows.index).mask(up & ~down, "up").mask(down & ~up, "down")
-        return [Column("Direction", direction, "text", choice=True), *super().columns(rows)]
+        if self.own_column("signed_score") is not None:
+            up, down = rows["signed_score"] > 0, rows["signed_score"] < 0
+        elif vote and vote.sides > 1 and {"votes:1", "votes:2"} <= set(rows.columns):
+            up, down = (rows[source] >= vote.needed for source in ("votes:1", "votes:2"))
+        else:
+            return None
+        return pd.Series("", rows.index).mask(up & ~down, "up").mask(down & ~up, "down")
 
     def measured(self, row: pd.Series) -> list[str]:
         lines = []
@@ -97,6 +133,10 @@ class ScoresWords(TableWords):
             value = row[f"column:{expert.name}"]
             said = "no score" if pd.isna(value) else f"{value:.6g}"
             lines.append(f"{expert.name}: {said}" if expert.weight else f"{expert.name}: {said} (left out)")
+        if self.own_column("effect") is not None and not pd.isna(row["effect"]):
+            spread = "" if pd.isna(row["i_squared"]) else f", I² {row['i_squared']:.0%}"
+            ends = f"{row['effect_low']:.3g} to {row['effect_high']:.3g}"
+            lines.append(f"Pooled effect: {row['effect']:.3g} (95% interval {ends}){spread}")
         return lines
 
     def parts(self) -> list[Part]:
@@ -115,7 +155,7 @@ class ScoresWords(TableWords):
         tips = ["Check that every score where lower is better, such as a p-value, is declared as ascending."]
         if self.picture.panel and self.picture.gaps:
             tips.append("If the experts give only their top lists, name them in data.top_lists and set data.universe.")
-        if self.picture.panel and self.summary.null.method == "copula":
+        if self.picture.panel and self.summary.null.method == "copula" and not self.picture.panel.separate:
             tips.append('If the experts used separate data, set null.method = "shuffle": all agreement then counts.')
         if self.summary.null.method == "supplied":
             tips.append("Add a score from a tool that works differently.")
