@@ -16,8 +16,10 @@ change[rng.choice(GENES, CHANGED, replace=False)] = rng.choice([-1, 1], CHANGED)
 
 
 def write_results(name: str, statistic: np.ndarray, fold_column: str, p_column: str) -> None:
-    fold = statistic * rng.uniform(0.2, 0.4, GENES)
-    table = pd.DataFrame({fold_column: fold, p_column: 2 * norm.sf(np.abs(statistic))}, genes)
+    error = rng.uniform(0.2, 0.4, GENES)
+    table = pd.DataFrame({fold_column: statistic * error, p_column: 2 * norm.sf(np.abs(statistic))}, genes)
+    if fold_column == "log2FoldChange":  # edgeR gives no error
+        table.insert(1, "lfcSE", error)
     table[rng.random(GENES) < 0.03] = np.nan  # too few reads to test
     table.to_csv(folder / f"{name}.csv", float_format="%.3g", na_rep="NA")
 

@@ -13,6 +13,7 @@ from rulemine.scorers.family import Family, Option, State
 # A voter starts as right three times in four, with the weight of ten votes on each class. That keeps one with few votes
 # from ruling, and the class from changing sides.
 _ACCURACY, _PRIOR_VOTES = 0.75, 10.0
+_LEAST = 0.01  # points. The spec says what a vote means, so a poor voter counts for next to nothing, but never against
 _ROUNDS = 50  # of the fit; the points have settled to two digits by then
 
 
@@ -35,9 +36,8 @@ def fit_votes(view: View) -> VoteModel:
     for _ in range(_ROUNDS if both_ways.any() else 0):
         chance = expit(base + up @ yes + down @ no)
         hits, rejections = _share_right(yes @ chance, no @ chance), _share_right(no @ (1 - chance), yes @ (1 - chance))
-        # The spec says what a vote means, so a poor voter may count for nothing, but never the other way.
-        up = np.where(both_ways, np.maximum(np.log(hits / (1 - rejections)), 0), up)
-        down = np.where(both_ways, np.minimum(np.log((1 - hits) / rejections), 0), down)
+        up = np.where(both_ways, np.maximum(np.log(hits / (1 - rejections)), _LEAST), up)
+        down = np.where(both_ways, np.minimum(np.log((1 - hits) / rejections), -_LEAST), down)
         base = logit((chance[judged].sum() + 1) / (judged.sum() + 2))
     points = (up @ yes + down @ no).round(9)
     return VoteModel(up, down, int((points > np.where(judged, max(-base, 0), 0)).sum()))

@@ -166,7 +166,9 @@ def _one_comparison(file: ScoreFile, grid: Grid) -> Grid:
 
 
 def _ids(grid: Grid, key: str) -> np.ndarray:
-    return np.array(["" if cell in _NO_ID else cell for cell in grid.trimmed(key)], object)
+    ids = grid.trimmed(key)
+    blank = _NO_ID - {"nan"} if (ids == "nan").sum() == 1 else _NO_ID  # a fly has a gene of that name
+    return np.array(["" if cell in blank else cell for cell in ids], object)
 
 
 def id_candidates(grid: Grid) -> list[str]:
@@ -196,9 +198,9 @@ def _id_column(spec: DataSpec, file: ScoreFile, grid: Grid, taken: list[str]) ->
     unnamed = file.id is None and grid.row_names and not find(spec.id or "", grid.columns)
     stated = None if unnamed else file.id or spec.id
     key = rows.id_column(spec.model_copy(update={"id": stated}), grid, taken)
-    if stated is None and (key is None or (key == grid.row_names and _numbers_rows(grid, key))):
-        counted = key is not None and counts_rows(grid, key)
-        key = next((name for name in id_candidates(grid) if name not in taken), None if counted else key)
+    if stated is None and key not in (candidates := [name for name in id_candidates(grid) if name not in taken]):
+        counted = key is not None and key == grid.row_names and counts_rows(grid, key)
+        key = next(iter(candidates), None if counted else key)
         if key is None and counted:
             raise RulemineError(
                 f"{grid.label} has only row numbers to join by. Save it with its ids; or, if a row's number means the "

@@ -13,7 +13,7 @@ from rulemine.io.names import fold
 _VERSION = re.compile(r"(?i)(ENS[A-Z]+\d{6,}|(?<![a-z])[NXY][MRP]_\d{5,})\.\d+|^(\d+)\.0+$")
 _PUNCTUATION = re.compile(r"[-_./\u2010-\u2015\u2212]")  # R writes HLA-A as HLA.A, and Seurat a_b as a-b
 _BEFORE_DIGIT = re.compile(r"^(x|0+)(?=\d)")  # R puts an X before a digit, and a spreadsheet drops zeros
-_SEPARATORS = "|_:. -;"  # between the parts of ENSG01|TP53, gene:TP53, 7157_at, AT1G01010.1 or TP53 (7157)
+_SEPARATORS = "|_:. -"  # between the parts of ENSG01|TP53, gene:TP53, 7157_at, AT1G01010.1 or TP53 (7157)
 _MOST = 0.5  # of a file's ids: what makes a form the file's own, and a match more than a coincidence
 
 

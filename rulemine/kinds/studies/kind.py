@@ -81,7 +81,7 @@ class Scores:
         if isinstance(setup, PanelSetup):
             return _panel_portrait(data, setup, listing)
         view = cast(VotesView, setup.view)
-        table = view.checkable_columns()
+        table = view.with_tallies()
         columns = tuple(replace(column, values=own) for column, own in zip(table.columns, table.values, strict=True))
         picture = table_picture(replace(cast(Dataset[Table], data), body=Table(columns)), listing)
         return Portrait(

@@ -234,8 +234,8 @@ def _voted(listing: Listing, objects: np.ndarray, opinions: Callable[[Sequence[s
     for place, line in enumerate((2 * lead + on_side).argmax(0).tolist()):
         (needed, tests), side = lines[line], sides[line]
         sources = [test.source for test, holds in zip(tests, passed[line][:, place], strict=True) if holds]
-        count = f"{len(sources)} of the rule’s {len(tests)}"
-        text = f"passes {count} tests" if side is None else f"{('up', 'down')[side]} in {count} studies"
+        count = f"{len(sources)} of {len(tests)}"
+        text = f"passes {count} tests" if side is None else f"{('up', 'down')[side]} by the rule’s cuts in {count}"
         sentences.append(f"{text} ({needed} needed)" + (f": {opinions(sources, objects[place])}" if sources else ""))
     return sentences
 

@@ -26,7 +26,7 @@ from rulemine.rules.sql import SqlTable
 from rulemine.spec.data import DataSpec
 from rulemine.spec.scores import Votes, spellings
 
-# What a rule may test beside the single voters: each is a sum of what a vote for and a vote against count.
+# Each tally is a sum of what a vote for and a vote against count.
 FOR, AGAINST, MARGIN = "votes_for", "votes_against", "votes_margin"
 _TALLIES = {FOR: (1, 0), AGAINST: (0, 1), MARGIN: (1, -1)}
 _MOST_OTHERS = 10  # different cells that are no votes; a column with more is a measure or a text
@@ -37,11 +37,17 @@ _NAMED = 5  # voters on each side of a reason
 class VotesView(TableView):
     """A value is 1 for the class, -1 against it, and 0 where the voter abstains."""
 
-    def checkable_columns(self) -> TableView:  # type: ignore[override]
+    def with_tallies(self) -> TableView:
         yes, no = (self.values > 0).sum(0), (self.values < 0).sum(0)
         sums = [up * yes + down * no for up, down in _TALLIES.values()]
-        tallies = [Column(n, "numeric", np.empty(0), suspect="low" if n == AGAINST else "high") for n in _TALLIES]
+        tallies = [Column(name, "numeric", np.empty(0), suspect="high") for name in _TALLIES]
         return TableView(np.vstack([self.values, *sums]), (*self.names, *_TALLIES), (*self.columns, *tallies))
+
+    def checkable_columns(self) -> TableView:  # type: ignore[override]
+        """Only what speaks for the class, so that no rule can list a new row on which nobody voted."""
+        table = self.with_tallies()
+        table = table.select(tuple(place for place, name in enumerate(table.names) if name != AGAINST))
+        return replace(table, values=table.values.clip(0))
 
 
 @dataclass(frozen=True)
@@ -63,10 +69,9 @@ class VotesRecipe(TableRecipe):
 
     def sql_table(self, names: Collection[str]) -> SqlTable:
         voters = [column.name for column in self.columns]
-        computed = {
-            name: self._sum(voters, *_TALLIES[name]) if name in _TALLIES else self._sum([name], 1, -1) for name in names
-        }
-        return SqlTable(self.spec, {}, computed)
+        computed = {name: self._sum([name], 1, -1) for name in names if name in voters}
+        computed |= {name: self._sum(voters, *_TALLIES[name]) for name in names if name in _TALLIES}
+        return super().sql_table(names)._replace(computed=computed)
 
     def _sum(self, voters: Sequence[str], yes: int, no: int) -> exp.Condition:
         votes = _stated(self.spec)

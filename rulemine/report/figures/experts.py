@@ -91,7 +91,7 @@ def forest(found: Forest, names: Mapping[str, str]) -> Figure:
     first.figure.text(box.x0 + box.width / 2, 0.06 / height, "Effect", horizontalalignment="center")
     caption = (
         "A square is one study’s effect, and its line the 95% interval. The diamond pools them by a random-effects "
-        "model. I² is the share of their differences that their errors do not explain. The best-ranked were picked for "
-        "their large effects, so these are likely to be overstated."
+        "model. I² is the share of their differences that their errors do not explain. These were picked for standing "
+        "out, so their effects are likely to be overstated."
     )
     return finish(first, "The effect in each study, for the best-ranked", caption)

@@ -13,10 +13,10 @@ from rulemine.rules.predicate import Predicate
 
 _NAMED = 6  # scores fit in one sentence
 _POOLED: dict[str, tuple[str, Literal["number", "share"], str]] = {
-    "effect": ("Effect", "number", "is pooled over the studies by a random-effects model"),
-    "effect_low": ("Low", "number", "is the lower end of its 95% interval"),
-    "effect_high": ("High", "number", "is the upper end"),
-    "i_squared": ("I²", "share", "is the share of the studies’ differences that their errors do not explain"),
+    "effect": ("Effect", "number", "is pooled over the studies by a random-effects model."),
+    "effect_low": ("Low", "number", "is the lower end of its 95% interval."),
+    "effect_high": ("High", "number", "is the upper end."),
+    "i_squared": ("I²", "share", "is the share of the studies’ differences that their errors do not explain."),
 }
 
 

@@ -9,7 +9,7 @@ from rulemine.report.pieces import Block, Column, Part, Table
 from rulemine.report.wording import counted, joined
 from rulemine.rules.predicate import Predicate
 
-_TALLIES = {FOR: "the number of votes for", AGAINST: "the number of votes against", MARGIN: "votes for less against"}
+_TALLIES = {FOR: "the number of votes for", MARGIN: "the lead of votes for over votes against"}
 _HOW = (
     "Nobody told the analysis which voters are right. One that answers both ways gets more points the better the "
     "others bear it out. One that only ever votes one way cannot be checked so, and is taken to be right three times "
@@ -34,8 +34,8 @@ class VotesWords(TableWords):
         return _TALLIES.get(predicate.name) or super().quantity(predicate)
 
     def test(self, predicate: Predicate) -> str:
-        if predicate.source.startswith("column:") and predicate.name not in _TALLIES and predicate.value > -1:
-            return f"{self.quantity(predicate)} {'votes for' if predicate.value > 0 else 'does not vote against'} it"
+        if predicate.source.startswith("column:") and predicate.name not in _TALLIES and predicate.value > 0:
+            return f"{self.quantity(predicate)} votes for it"
         return super().test(predicate)
 
     def telling_scorers(self) -> list[str]:
@@ -58,9 +58,12 @@ class VotesWords(TableWords):
         return [f"{counted(given, 'vote')} by {counted(len(self.picture.voters), 'voter')}; other cells abstain."]
 
     def method(self) -> list[str] | None:
-        return [f"Each voter is one scorer, by Dawid and Skene’s model. {_HOW}"]
+        only_votes = (self.result.scorers["family"] == "vote").all()
+        return [f"Each voter is one scorer, by Dawid and Skene’s model. {_HOW}"] if only_votes else None
 
     def parts(self) -> list[Part]:
+        if "vote" not in set(self.result.scorers["family"]):
+            return []
         voters = pd.DataFrame([voter.content() for voter in self.picture.voters])
         titles = ["votes_for", "votes_against", "points_for", "points_against"]
         figures = [Column(name.replace("_", " ").capitalize(), pd.to_numeric(voters[name])) for name in titles]
