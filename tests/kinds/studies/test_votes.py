@@ -36,13 +36,15 @@ def by_id(result):
 @pytest.mark.parametrize("share", [0.2, 0.75])
 def test_a_crowds_points_are_near_the_true_odds_and_the_class_may_be_the_majority(share):
     frame, truth = crowd(share)
-    ranking, votes = by_id(mine(frame)), frame.iloc[:, 1:].fillna(0)
+    result = mine(frame)
+    ranking, votes = by_id(result), frame.iloc[:, 1:].fillna(0)
     best = average_precision_score(truth, votes @ logit(ACCURACIES))
     assert average_precision_score(truth, ranking["score"]) > best - 0.01
     assert ranking.filter(like="points:").max().to_numpy() == pytest.approx(logit(ACCURACIES), abs=0.6)
     assert ranking["in_rule"].mean() == pytest.approx(share, abs=0.08)
-    ideal = votes @ logit(ACCURACIES) + logit(share) > 0
-    assert (ranking["in_rule"] == truth).mean() > (ideal == truth).mean() - 0.06
+    ideal, aimed_at = votes @ logit(ACCURACIES) > max(-logit(share), 0), result._record.details.finding.sought
+    assert ((ranking["rank"] <= aimed_at) == truth).mean() > (ideal == truth).mean() - 0.01
+    assert (ranking["in_rule"] == truth).mean() > ((votes.sum(axis=1) > 0) == truth).mean()
 
 
 def test_rules_that_vote_one_way_count_alike_and_need_no_no():
