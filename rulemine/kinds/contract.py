@@ -102,6 +102,7 @@ class Portrait:
     picture: Picture  # for the report
     measured: Mapping[str, np.ndarray] = field(default_factory=dict)  # columns of ranking.csv, before the scores
     appended: Mapping[str, np.ndarray] = field(default_factory=dict)  # and at its end
+    last: Mapping[str, np.ndarray] = field(default_factory=dict)  # and after every column that a release has written
     scorers: Mapping[str, np.ndarray] = field(default_factory=dict)  # columns of scorers.csv
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # further CSV files, by name
     reasons: Reasons | None = None  # the kind's own, in place of those that the rule gives

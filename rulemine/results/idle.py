@@ -34,7 +34,7 @@ def _idle(job: Job, outcome: Outcome) -> Iterator[tuple[str, list[str], str]]:
         keys = ["min_overcorrelation", "sum_overcorrelation", "weight_scale"]
         yield "selection", keys, 'selection.method is not "paper"'
     if all(scorer.family.gives_points for scorer in outcome.scores.pool):
-        yield "selection", [], "audit tests count by how rarely they fail"
+        yield "selection", [], "each scorer works out its own points"
     if spec.ledger is None or spec.ledger.entity is None:
         yield "rule", ["max_per_entity"], "ledger.entity is not set"
     if finding and finding.claims.basis == "ranking":

@@ -38,6 +38,7 @@ class SqlTable(NamedTuple):
     derived: Mapping[str, Expression] = MappingProxyType({})  # by column
     fields: Mapping[str, Field] = MappingProxyType({})  # that both read
     dialect: str = "duckdb"  # in which they are spelled
+    computed: Mapping[str, Node] | None = None  # numbers that the kind works out from the columns, by name
 
 
 def condition(terms: Terms, table: SqlTable, name: str) -> Node:
@@ -69,6 +70,9 @@ def _test(predicate: Predicate, table: SqlTable) -> Node:
     if predicate.source.startswith("scorer:"):
         value = _spelled(table.hunches[predicate.name], table)
         return value if predicate.is_plain_flag else _reaches(as_number(value) if predicate.flag else value, predicate)
+    if table.computed and predicate.name in table.computed:
+        value, cut = table.computed[predicate.name], _number_literal(predicate.value)
+        return value >= cut if predicate.op == ">=" else value <= cut
     column = table.columns[predicate.name]
     if column.type == "numeric":
         return _number_test(predicate, table)

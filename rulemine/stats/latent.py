@@ -65,9 +65,9 @@ def normal_scores(values: np.ndarray) -> NormalScores:
     return NormalScores(scores, thresholds, np.diff(means))
 
 
-def full_mixing(variables: np.ndarray) -> Mixing:
-    """Keeps the correlation of every pair of `variables[variable, row]`."""
-    spectrum, axes = np.linalg.eigh(latent_correlation(variables))
+def mixing_with(correlation: np.ndarray) -> Mixing:
+    """Keeps the correlation of every pair of variables."""
+    spectrum, axes = np.linalg.eigh(correlation)
     root = axes * np.sqrt(np.maximum(spectrum, _TINY)) @ axes.T  # the symmetric root does not depend on axes' signs
     return Mixing(root / np.linalg.norm(root, axis=1)[:, None])
 

@@ -10,6 +10,7 @@ from rulemine.commands.init import guesses
 from rulemine.commands.init.lines import comment, toml
 from rulemine.commands.init.look import Look, TooWideError, look_at
 from rulemine.commands.init.samples import FEWEST_SAMPLES, Samples, preferred_quantity, sample_groups
+from rulemine.commands.init.studies import results_part
 from rulemine.data.source import read_source
 from rulemine.errors import RulemineError
 from rulemine.io import anndata
@@ -44,7 +45,7 @@ def look_at_any_layout(path: Path, kind: str | None, sheet: Grid | None) -> tupl
         if kind not in (None, "conditions"):
             raise
         return _transposed(path, fault.stated, fault.lines), True
-    if kind not in (None, "conditions"):
+    if kind not in (None, "conditions") or (kind is None and results_part(look.grid)):
         return look, False
     if keys := _long_keys(look.grid, asked=kind is not None):
         remark = f"There is one row for each '{keys['id']}' and '{keys['sample_column']}'."
