@@ -23,6 +23,8 @@ class Shape(TypedDict):
 
 
 class Method(TypedDict):
+    weighing: str
+    notes: dict[str, str]  # by block
     overlap: Figure | None
     ranks: Figure | None
     matrix: Figure | None
@@ -36,6 +38,8 @@ def method(words: Words) -> Method:
     heaviest = min(drawable, key=lambda pair: max(map(kept.index, pair.names)), default=None)
     rule, plan, finding = words.rule, words.summary.plan, words.details.finding
     return Method(
+        weighing=words.weighing(),
+        notes=words.scorer_notes(),
         overlap=evidence.overlap(words, heaviest or pairs[0]) if pairs else None,
         ranks=cuts.rank_plot(words, list(heaviest.names)) if heaviest and not words.hunches else None,
         matrix=evidence.overcorrelation(words) if pairs else None,

@@ -190,9 +190,25 @@ class Words(ABC):
         """Sections of this kind's own, which follow the table of objects."""
         return []
 
-    def method(self) -> list[str] | None:
-        """For the analyst: paragraphs on how the objects were ranked, in place of the usual ones."""
-        return None
+    def weighing(self) -> str:
+        """How the scorers came by their weights."""
+        if self.summary.selection == "paper":
+            return "They were chosen by Algorithm 1 of Cornuéjols and Martin, with the spec’s thresholds."
+        if not self.by_agreement:
+            return "Each counts by how much it finds beyond what it finds there."
+        return (
+            "Nobody told the analysis which are right, so each counts more the better the others bear it out. A bias "
+            "that several share would pass for knowledge."
+        )
+
+    @property
+    def by_agreement(self) -> bool:
+        """Whether the weights come from how far the others bear each scorer out."""
+        return self.summary.selection == "calibrated" and self.summary.null.method not in ("supplied", "permutation")
+
+    def scorer_notes(self) -> dict[str, str]:
+        """What else to say of some blocks of scorers, by name."""
+        return {}
 
     def _scorer_test(self, predicate: Predicate) -> str:
         among = f"among the {predicate.top:,} {self.many}" if predicate.top > 1 else f"first among the {self.many}"

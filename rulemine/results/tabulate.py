@@ -24,14 +24,14 @@ class Cut(NamedTuple):
 
 def ranking_table(job: Job, outcome: Outcome, listing: Listing, portrait: Portrait) -> pd.DataFrame:
     finding, curve, places = outcome.finding, outcome.found.curve, outcome.ranking.places
-    unknown = np.full(len(places), np.nan)
+    unknown, against_chance = np.full(len(places), np.nan), outcome.found.basis == "null"
     columns = {
         "id": job.dataset.ids,
         "rank": np.argsort(listing.order) + 1,
         "score": listing.score,
         "in_rule": listing.listed.astype(int),
         "terms": term_labels(listing.masks),
-        "confidence": finding.top.membership.round(3) if finding and outcome.found.basis == "null" else unknown,
+        "confidence": _confidence(finding.top.membership, listing.listed) if finding and against_chance else unknown,
         "stability": finding.stability.round(3) if finding and finding.stability is not None else unknown,
     }
     pool, values = outcome.scores.pool, outcome.scores.values
@@ -46,6 +46,22 @@ def ranking_table(job: Job, outcome: Outcome, listing: Listing, portrait: Portra
     for name, text in job.dataset.annotations.items():
         columns[f"annotation:{name}" if name in columns or name in measured else name] = text
     return pd.DataFrame({name: own[listing.order] for name, own in (columns | measured).items()}, copy=False)
+
+
+def _confidence(membership: np.ndarray, listed: np.ndarray) -> np.ndarray:
+    """The share of real ones among like objects, by their rank.
+
+    That leaves out that an object meets the rule, so it is too low for a listed one far down the ranking. The least
+    sure on the list therefore share one figure, as many of them as it takes to reach a half. Their sum stays the same.
+
+    >>> _confidence(np.array([1.0, 0.9, 0.7, 0.0, 0.1]), np.array([1, 1, 1, 1, 0], bool)).tolist()
+    [1.0, 0.533, 0.533, 0.533, 0.1]
+    """
+    rows = np.flatnonzero(listed)[np.argsort(membership[listed], kind="stable")]
+    means = np.cumsum(membership[rows]) / np.arange(1, len(rows) + 1)
+    last, pooled = min(int(np.searchsorted(means, 1 / 2)), len(rows) - 1), membership.copy()
+    pooled[rows[: last + 1]] = means[last]
+    return pooled.round(3)
 
 
 def scorer_cuts(job: Job, outcome: Outcome) -> list[Cut | None]:

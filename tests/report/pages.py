@@ -158,7 +158,9 @@ def reviewed(answers: list[str]) -> Result:
     ranking = result_of("hunches").ranking
     ids = ranking["id"][ranking["in_rule"] == 1].head(len(answers))
     with tempfile.TemporaryDirectory() as folder:
-        pd.DataFrame({"id": ids, "positive": answers[: len(ids)]}).to_csv(sheet := Path(folder, "seen.csv"), index=False)
+        pd.DataFrame({"id": ids, "positive": answers[: len(ids)]}).to_csv(
+            sheet := Path(folder, "seen.csv"), index=False
+        )
         return _expenses(review={"files": [str(sheet)]})
 
 

@@ -31,7 +31,7 @@ def test_bookmarks_lead_to_the_parts_of_the_html():
     pdf, page = pdf_of("claims"), page_of("claims")
     marks = [mark for mark in pdf.outline if not isinstance(mark, list)]
     headings = [heading.text for heading in page.all("h1") + page.all("h2")]
-    assert [mark.title for mark in marks] in (headings, [own for own in headings if own != "The rule, line by line"])
+    assert [mark.title for mark in marks] == [own for own in headings if own != "The rule, line by line"]
     for mark in marks:
         assert squeezed(mark.title) in squeezed(pdf.pages[pdf.get_destination_page_number(mark)].extract_text())
 

@@ -12,14 +12,13 @@ from rulemine.io.stored import Stored
 from rulemine.kinds.contract import Listing
 from rulemine.kinds.studies.effects import Z_95, Pooled
 from rulemine.kinds.studies.families import Vote
-from rulemine.kinds.studies.panel import Panel, normal_ranks, unit_rows, unsigned
+from rulemine.kinds.studies.panel import Panel
 from rulemine.kinds.table_picture import TablePicture
 from rulemine.notes import Note
 from rulemine.rules.predicate import Predicate, plain_predicates, term_masks
 from rulemine.scorers.plain import ColumnValue
 from rulemine.scorers.scorer import Scorer, score_all
 
-_MOST_COMPARED = 40  # experts, which is what a matrix can name on one page
 _NAMED = 6  # experts in a reason
 _FOREST_OBJECTS, _FOREST_STUDIES = 6, 20  # fit on a page
 
@@ -48,7 +47,6 @@ class VoteProfile(Stored):
 
 class PanelProfile(Stored):
     experts: list[ExpertProfile]  # the heaviest first, and copies together
-    correlation: list[list[float]]  # of the ranks of the first of them, each the right way up
     vote: VoteProfile | None
     separate: bool = False  # whether the null objects showed every pair of studies to be separate
 
@@ -114,9 +112,7 @@ def profile(
             weights[i] for i in places.values() if listing.pool[i].group == (group or name) or i == place
         )
     experts.sort(key=lambda e: (-group_weights[e.name], min([e.name, *e.copies]), -e.weight))
-    compared = [view.names.index(expert.name) for expert in experts[:_MOST_COMPARED]]
-    correlation = _correlation(panel, compared)
-    return PanelProfile.of(experts=experts, correlation=correlation, vote=_vote(view, listing), separate=separate)
+    return PanelProfile.of(experts=experts, vote=_vote(view, listing), separate=separate)
 
 
 def lost_without(listing: Listing, scorer: Scorer) -> int | None:
@@ -201,13 +197,6 @@ def _vote(view: TableView, listing: Listing) -> VoteProfile | None:
 
 def _as_vote(term: Sequence[Predicate]) -> tuple[int, Sequence[Predicate]]:
     return (int(term[0].value), term[0].tests) if term[0].tests else (len(term), term)
-
-
-def _correlation(panel: Panel, experts: list[int]) -> np.ndarray:
-    """An unsigned expert can agree only with the size of a signed score."""
-    scores, signed = panel.filled[experts], panel.signed[experts]
-    plain, sizes = (unit_rows(normal_ranks(values)) for values in (scores, unsigned(scores, signed)))
-    return np.where(signed[:, None] == signed, plain @ plain.T, sizes @ sizes.T).round(3)
 
 
 def reasons(view: TableView, panel: Panel, listing: Listing, objects: np.ndarray) -> list[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from sqlglot import exp
 from rulemine.data.again import load_again
 from rulemine.data.dataset import Column
 from rulemine.data.load import Account, Objects
+from rulemine.data.source import Source
 from rulemine.data.view import TableView
 from rulemine.errors import RulemineError, listing
 from rulemine.io import cells
@@ -52,7 +52,7 @@ class VotesView(TableView):
 
 @dataclass(frozen=True)
 class VotesRecipe(TableRecipe):
-    def load(self, source: Path | pd.DataFrame) -> Batch:
+    def load(self, source: Source) -> Batch:
         as_text = [replace(column, type="categorical", levels=("",), partial=True) for column in self.columns]
         rows = load_again(self.spec, source, as_text)
         grid, names = rows.grid, tuple(column.name for column in self.columns)

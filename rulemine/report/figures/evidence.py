@@ -92,7 +92,8 @@ def overcorrelation(words: Words) -> Figure | None:
     values, count = np.array(matrix.values, float), len(matrix.names)
     if count < 2:
         return None
-    names = [f"{label(name, 52)} · {i}" for i, name in enumerate(matrix.names, 1)]
+    short = {block.leader.name: block.title for block in words.blocks if len(block.members) == 1}
+    names = [f"{label(short.get(name, name), 52)} · {i}" for i, name in enumerate(matrix.names, 1)]
     left, side = canvas.margin(names), max(1.6, 0.135 * count)
     right = max(0.75, canvas.FULL - left - 1.35 * side)
     axes = plot("Scorer, by its number", "Scorer", size=(canvas.FULL, side + 0.46), left=left, right=right, top=0.06)
@@ -110,4 +111,4 @@ def overcorrelation(words: Words) -> Figure | None:
         caption += " The scorers above the line have a weight in the ranking."
     if count < len(scorers):
         caption += f" {count} of the {len(scorers):,} scorers are shown."
-    return finish(axes, "Agreement beyond chance of each pair of scorers", caption)
+    return finish(axes, "Who agrees with whom", caption)

@@ -1,17 +1,18 @@
 """Ready-made scores in their reader's terms."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 import pandas as pd
 
-from rulemine.kinds.studies.portrait import ScoresPicture
-from rulemine.report.kinds import panel
+from rulemine.kinds.studies.portrait import ExpertProfile, ScoresPicture
 from rulemine.report.kinds.table import INVISIBLE, TableWords
-from rulemine.report.pieces import Column, Figures, Part
+from rulemine.report.pieces import Column, Figures
 from rulemine.report.wording import counted, joined
 from rulemine.rules.predicate import Predicate
 
 _NAMED = 6  # scores fit in one sentence
+_MOST_TRUSTED = 3  # experts are named
 _POOLED: dict[str, tuple[str, Literal["number", "share"], str]] = {
     "effect": ("Effect", "number", "is pooled over the studies by a random-effects model."),
     "effect_low": ("Low", "number", "is the lower end of its 95% interval."),
@@ -25,10 +26,6 @@ class ScoresWords(TableWords):
     best = "best-ranked"
     shows_shares = True
     picture: ScoresPicture
-
-    @property
-    def _by_agreement(self) -> bool:
-        return panel.by_agreement(self.summary)
 
     @property
     def _two_sided(self) -> bool:
@@ -57,9 +54,14 @@ class ScoresWords(TableWords):
         return super().chance()
 
     def highlights(self) -> list[str]:
-        return (
-            panel.whom_to_trust(self.picture.panel) if self.picture.panel and self.rule and self._by_agreement else []
-        )
+        """Page 1's warnings name the experts that were left out or turned round."""
+        experts = sorted(self.picture.panel.experts, key=lambda e: -e.weight) if self.picture.panel else []
+        if len(experts) < 2 or not (self.rule and self.by_agreement):
+            return []
+        if not (trusted := [expert.name for expert in experts if expert.standing == "agrees"]):
+            return ["No expert is clearly borne out by the others."]
+        verb, most = "is" if len(trusted) == 1 else "are", joined(trusted[:_MOST_TRUSTED])
+        return [f"Of the {len(experts):,} experts, {len(trusted):,} {verb} borne out by others, most of all {most}."]
 
     def test(self, predicate: Predicate) -> str:
         """A test that everything on a top list passes asks only for being on it; a signed p-value is spelled out."""
@@ -93,14 +95,19 @@ class ScoresWords(TableWords):
         profiles = [] if self._two_sided else figures.objects
         return figures._replace(first=experts.worth(self.picture.panel), objects=[*effects, *profiles])
 
-    def method(self) -> list[str] | None:
-        if not self.picture.panel or not self._by_agreement:
-            return None
-        return [
-            "Each expert is one scorer, and counts more the better the others bear it out. The combined ranking sums "
-            "the evidence that their ranks give, with copies counted about once.",
-            self.details.null,
-        ]
+    def scorer_notes(self) -> dict[str, str]:
+        experts = self.picture.panel.experts if self.picture.panel else []
+        return {expert.name: " ".join(self._notes_on(expert)) for expert in experts}
+
+    def _notes_on(self, expert: ExpertProfile) -> Iterator[str]:
+        if expert.turned:
+            yield "It was upside down, and was turned round."
+        if expert.copies:
+            yield f"A copy of {joined(expert.copies, most=_MOST_TRUSTED)}; together they count about once."
+        if expert.scored < self.summary.objects:
+            yield f"It scored {expert.scored:,}" + ("." if expert.shared is None else f" ({expert.shared:,} shared).")
+        if expert.lost_without is not None:
+            yield f"Lost without it: {self.count(expert.lost_without)}." if expert.votes else "Not in the rule."
 
     def telling_scorers(self) -> list[str]:
         """`measured` gives a panel's values, and a place from the top would mislead for an object that goes down."""
@@ -138,11 +145,6 @@ class ScoresWords(TableWords):
             ends = f"{row['effect_low']:.3g} to {row['effect_high']:.3g}"
             lines.append(f"Pooled effect: {row['effect']:.3g} (95% interval {ends}){spread}")
         return lines
-
-    def parts(self) -> list[Part]:
-        if not self.picture.panel or len(self.picture.panel.experts) < 2:
-            return []
-        return [Part("experts", "Which experts to trust", panel.blocks(self.picture.panel, self.summary, self.many))]
 
     def limits(self) -> list[str]:
         if not self.rule:

@@ -5,7 +5,7 @@ import pandas as pd
 from rulemine.kinds.studies.portrait import ScoresPicture
 from rulemine.kinds.studies.votes import AGAINST, FOR, MARGIN
 from rulemine.report.kinds.table import TableWords
-from rulemine.report.pieces import Block, Column, Part, Table
+from rulemine.report.pieces import Block, Column
 from rulemine.report.wording import counted, joined
 from rulemine.rules.predicate import Predicate
 
@@ -57,19 +57,21 @@ class VotesWords(TableWords):
         given = sum(voter.votes_for + voter.votes_against for voter in self.picture.voters)
         return [f"{counted(given, 'vote')} by {counted(len(self.picture.voters), 'voter')}; other cells abstain."]
 
-    def method(self) -> list[str] | None:
-        only_votes = (self.result.scorers["family"] == "vote").all()
-        return [f"Each voter is one scorer, by Dawid and Skene’s model. {_HOW}"] if only_votes else None
+    def weighing(self) -> str:
+        return _HOW if "vote" in set(self.result.scorers["family"]) else super().weighing()
 
-    def parts(self) -> list[Part]:
-        if "vote" not in set(self.result.scorers["family"]):
-            return []
-        voters = pd.DataFrame([voter.content() for voter in self.picture.voters])
-        titles = ["votes_for", "votes_against", "points_for", "points_against"]
-        figures = [Column(name.replace("_", " ").capitalize(), pd.to_numeric(voters[name])) for name in titles]
-        return [
-            Part("experts", "What a vote is worth", [_HOW, Table([Column("Voter", voters["name"], "text"), *figures])])
-        ]
+    def scorer_notes(self) -> dict[str, str]:
+        return {
+            voter.name: " ".join(
+                f"{counted(count, 'vote')} {side}, at {points:+.2f} points each."
+                for side, count, points in (
+                    ("for", voter.votes_for, voter.points_for),
+                    ("against", voter.votes_against, voter.points_against),
+                )
+                if points
+            )
+            for voter in self.picture.voters
+        }
 
     def limits(self) -> list[str]:
         return ["Votes are opinions: a mistake that the voters share looks like the truth."]

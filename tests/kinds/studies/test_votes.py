@@ -83,7 +83,7 @@ def test_apply_sql_explain_and_the_report_agree_with_the_run(written, votes, cli
     assert pd.read_csv(tmp_path / "scored.csv", index_col="id")["reason"][400] == "Nobody voted on it."
     assert "For: voter_" in cli("explain", tmp_path, result.ranking["id"][0]).text
     assert cli("report", tmp_path, "--format", "html").text
-    assert "What a vote is worth" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "points each." in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_what_is_no_vote_is_told():
