@@ -1,8 +1,10 @@
-"""Ledgers: planted schemes, ledgers without any, and inspected sales."""
+"""Ledgers: planted schemes, ledgers without any, inspected sales, and a control that runs every month."""
 
 import argparse
+import warnings
 from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -11,10 +13,13 @@ from sklearn.metrics import average_precision_score
 import rulemine
 from benchmarks.common import run_all, show
 from benchmarks.simulate_ledgers import CUSTOMS, LIMIT, clean_ledger, with_schemes
+from rulemine.commands.apply import apply_rule
 
 ROLES = {"amount": "Amount", "date": "Date", "entity": "Vendor", "document": "Invoice", "approval_limits": [LIMIT]}
 SALES = {"amount": "Val", "quantity": "Quant", "peers": "Prod"}
+HALVES = ("corporate_payments", "corporate_payments_next")
 TOP_SHARE, BUDGET = 0.04, 500
+FIRST_MONTHS = 3  # of the run that the monthly control starts from
 
 
 def mine(ledger: pd.DataFrame, roles: dict[str, Any], **rule: int) -> rulemine.Result:
@@ -46,6 +51,36 @@ def measure_sales(folder: Path, roles: dict[str, str]) -> dict[str, float]:
         "list": ranking.in_rule.sum(),
         "frauds among its inspected rows": inspected.positive[inspected.in_rule == 1].mean(),
     }
+
+
+def measure_monthly(ledger: pd.DataFrame, seed: int) -> dict[str, float]:
+    """The planted duplicates of the later months: how many one run finds, and how many of those the control does."""
+    planted = with_schemes(ledger, 120, seed, ("duplicate",))
+    month = planted.Date.dt.to_period("M")
+    later = month >= month.min() + FIRST_MONTHS
+    sought = set(planted.id[later & (planted.scheme != "")])
+    in_one_run = sought & set(mine(planted, ROLES).ranking.query("in_rule == 1").id)
+    found: set[str] = set()
+    with TemporaryDirectory() as name, warnings.catch_warnings(action="ignore"):
+        folder = Path(name)
+        mine(planted[~later].reset_index(drop=True), ROLES).save(folder)
+        for _, rows in planted[later].drop(columns="scheme").groupby(month):
+            rows.to_csv(folder / "month.csv", index=False)
+            apply_rule(folder, folder / "month.csv", folder / "found.csv", scores=False, force=True, remember=True)
+            found |= set(pd.read_csv(folder / "found.csv").query("finding == 'new'").id)
+    return {
+        "planted": len(sought),
+        "in one run": len(in_one_run),
+        "monthly": len(sought & found),
+        "share of one run's": len(in_one_run & found) / len(in_one_run),
+        "findings a month": len(found) / month[later].nunique(),
+    }
+
+
+def read_payments(data: Path, name: str) -> pd.DataFrame:
+    path = data / "ledgers" / name / "data.csv.gz"
+    real = pd.read_csv(path, dtype={"VendorNum": str, "InvNum": str}, parse_dates=["Date"]).drop(columns="id")
+    return real.rename(columns={"VendorNum": "Vendor", "InvNum": "Invoice"})
 
 
 def write_example(folder: Path) -> None:
@@ -83,16 +118,17 @@ def main() -> None:
     show(f"No scheme, {args.runs} runs each (target: 0.9)", clean.groupby("customs").mean())
     simulated = run_all(measure_simulated, [(seed,) for seed in seeds[:3]], args.processes)
     show("Schemes in 10,000 simulated payments: share in the top 4%", simulated.agg(["mean", "min"]))
-    for name in ("corporate_payments", "corporate_payments_next") if args.data else ():
-        path = args.data / "ledgers" / name / "data.csv.gz"
-        real = pd.read_csv(path, dtype={"VendorNum": str, "InvNum": str}, parse_dates=["Date"]).drop(columns="id")
-        real = real.rename(columns={"VendorNum": "Vendor", "InvNum": "Invoice"})
+    halves = {name: read_payments(args.data, name) for name in HALVES} if args.data else {}
+    for name, real in halves.items():
         planted = run_all(measure_planted, [(real, seed) for seed in seeds[:3]], args.processes)
         show(f"Schemes in {name}: share in the top 4% (target: 0.7)", planted.agg(["mean", "min"]))
     if args.data:
         cases = {"with the seller": SALES | {"entity": "Seller"}, "without": SALES}
         sales = {name: measure_sales(args.data / "ledgers" / "sales_reports", roles) for name, roles in cases.items()}
-        show("sales_reports (targets: AP 0.65, frauds 0.6)", pd.DataFrame(sales).T)
+        show("sales_reports (target: AP 0.72)", pd.DataFrame(sales).T)
+        year = pd.concat(halves.values(), ignore_index=True)
+        monthly = run_all(measure_monthly, [(year, seed) for seed in seeds[:3]], args.processes)
+        show("Duplicates planted in that year, found month by month (target: 0.9 of one run's)", monthly)
 
 
 if __name__ == "__main__":

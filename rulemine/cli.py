@@ -81,7 +81,9 @@ def demo(
 
 @app.command()
 def init(
-    data: Annotated[list[Path], Argument(metavar="DATA...", help="A data file, or one result table for each study.")],
+    data: Annotated[
+        list[Path], Argument(metavar="DATA...", help="A data file; a table's files; or each study's results.")
+    ],
     kind: Annotated[str | None, Option(help="conditions, table or scores.")] = None,
     samples: Annotated[Path | None, Option(metavar="SHEET", help="An experiment's sample sheet.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write a new file, with paths relative to it.")] = None,
@@ -113,13 +115,17 @@ def apply(
     data: DataFile,
     out: Annotated[Path, Option(metavar="FILE", help="The .csv or .xlsx file to write.")],
     scores: Annotated[bool, Option("--scores", help="Add score, rank and reason, on the run's scale.")] = False,
-    exit_code: Annotated[bool, Option("--exit-code", help="Exit with 1 if any row meets the rule.")] = False,
+    exit_code: Annotated[bool, Option("--exit-code", help="Exit with 1 if there is a new finding.")] = False,
+    remember: Annotated[bool, Option("--remember", help="Keep the rows, to compare later ones with.")] = False,
+    reviewed: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="A filled workbook, whose rows are no news. Repeatable.")
+    ] = None,
     force: Force = False,
 ) -> None:
     """Apply a saved rule to new rows."""
     from rulemine.commands.apply import apply_rule
 
-    found = apply_rule(rule, data, out, scores=scores, force=force)
+    found = apply_rule(rule, data, out, scores=scores, force=force, remember=remember, reviewed=reviewed or ())
     _show(found.text)
     if exit_code and found.rows:
         raise typer.Exit(1)

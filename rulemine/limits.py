@@ -3,6 +3,8 @@
 MAX_SCORERS = 5_000
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 5_000
+MAX_FILES = 1_000  # that are stacked: a file a day for two years, or a month for eighty
+MAX_LOOKUPS = 20  # in a spec
 MAX_NULL_SAMPLES = 10_000
 MAX_EMPTY_CELLS = 20_000_000  # of a workbook's sheet, where each takes as much memory as a filled one
 MAX_DENSE_CELLS = 200_000_000  # of a sparse matrix, once its zeros are spelled out: 3,000 samples of every human gene

@@ -15,14 +15,17 @@ import pandas as pd
 from rulemine.data import rows
 from rulemine.data.columns import recoded, text_column
 from rulemine.data.dataset import Column
-from rulemine.data.source import Source, read_source
+from rulemine.data.lookup import with_compound_id, with_lookup
+from rulemine.data.source import Later, Source, read_source
 from rulemine.data.spelling import respell_missing
+from rulemine.data.stack import stack_files, stacked
 from rulemine.errors import RulemineError, listing
 from rulemine.io.cells import truth
 from rulemine.io.grid import ROW_NAMES, Grid
 from rulemine.io.names import find, matching, require
 from rulemine.spec.data import DataSpec
 from rulemine.spec.layout import LayoutKeys
+from rulemine.spec.paths import matching_files
 from rulemine.spec.section import FileFormat
 
 UNSEEN = -1
@@ -47,14 +50,35 @@ def load_again(spec: DataSpec, source: Source, wanted: Sequence[Column], *, extr
 
 
 def grid_again(spec: DataSpec, source: Source, expected: Sequence[str]) -> Grid:
+    """The rows with the columns that the run added, behind any remembered ones."""
+    later = source if isinstance(source, Later) else None
+    lookups = later.lookups if later else ()
+    looked_up = {name for table in lookups for name in table.names}
+    rows_alone = source.rows if isinstance(source, Later) else source
+    grid = _read_again(spec, rows_alone, [name for name in expected if name not in looked_up])
+    if later and later.remembered:
+        batches = [*later.remembered, grid]
+        grid = replace(stacked(batches, grid), batches=np.repeat(np.arange(len(batches)) + 1, list(map(len, batches))))
+    for table in lookups:
+        lacking = {own: name for own, name in table.names.items() if not find(own, grid.columns)}
+        has_keys = all(find(name, grid.columns) for name in table.on)
+        if lacking and (has_keys or lacking.keys() & set(expected)):
+            grid = with_lookup(grid, replace(table, names=lacking))
+    return with_compound_id(spec, grid)
+
+
+def _read_again(spec: DataSpec, source: Path | pd.DataFrame | Grid, expected: Sequence[str]) -> Grid:
     """The spec's format and layout describe the original file, and a new one need not share them."""
     source = Path(source) if isinstance(source, str | os.PathLike) else source
     keys = (*FileFormat.model_fields, *LayoutKeys.model_fields)
     plain = spec.model_copy(update={key: None for key in keys if key != "encoding"})
+    files: list[Path | pd.DataFrame | Grid] = [source]
+    if isinstance(source, Path) and spec.kind == "table":
+        files = [Path(name) for name in matching_files(Path(), str(source))]
     faults = []
     for stated in [spec] if plain == spec else [spec, plain]:
         try:
-            grid = read_source(stated, source, expected)
+            grid = stack_files([read_source(stated, file, expected) for file in files])
             for name in expected:
                 require(name, grid.columns, "The rule", grid.label)
             return grid

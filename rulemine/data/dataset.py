@@ -6,6 +6,7 @@ from typing import Generic, Literal, Protocol, Self, TypeVar
 
 import numpy as np
 
+from rulemine.data.lookup import LookupTable
 from rulemine.io.grid import Grid
 from rulemine.spec.data import DataSpec
 
@@ -100,6 +101,7 @@ class Dataset(Generic[B]):
     left_out: tuple[str, ...] = ()  # a sentence for each group of rows or columns that was not used
     warnings: tuple[str, ...] = ()
     inputs: dict[str, str] = field(default_factory=dict)  # each file's path in the spec, to its SHA-256
+    lookups: tuple[LookupTable, ...] = ()
 
     @property
     def identities(self) -> np.ndarray:

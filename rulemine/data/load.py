@@ -10,11 +10,13 @@ import pandas as pd
 from rulemine.data import rows
 from rulemine.data.dataset import B, Dataset
 from rulemine.data.evaluate import with_expression_columns
-from rulemine.data.identity import content_keys, counts_rows
+from rulemine.data.identity import content_keys, counts_rows, own_columns
+from rulemine.data.lookup import LookupTable, id_parts, read_lookup, with_compound_id, with_lookup
 from rulemine.data.source import read_source, with_annotation_file
 from rulemine.data.spelling import respell
+from rulemine.data.stack import stack_files
 from rulemine.errors import RulemineError, listing
-from rulemine.io.grid import Grid
+from rulemine.io.grid import Grid, check_size
 from rulemine.io.names import find, matching
 from rulemine.spec.data import DataSpec
 from rulemine.spec.paths import locate
@@ -31,6 +33,7 @@ class Account:
     left_out: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     inputs: dict[str, str] = field(default_factory=dict)
+    lookups: list[LookupTable] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -45,22 +48,33 @@ class Objects:
     @property
     def reserved(self) -> set[str]:
         """The columns that name or annotate the objects, and are never scored."""
-        return {name for name in (self.spec.id, self.grid.row_names, *self.spec.annotations) if name is not None}
+        names = (self.spec.id, *id_parts(self.spec, self.grid), self.grid.row_names, *self.spec.annotations)
+        return {name for name in names if name is not None}
 
 
 def read_data(
     spec: DataSpec, folder: Path, frame: pd.DataFrame | None, account: Account, expected: Collection[str] = ()
 ) -> Grid:
-    """The file at `spec.path`, whose header should hold the `expected` names, or the `frame` in its place."""
+    """The files at `spec.path`, whose headers should hold the `expected` names, or the `frame` in its place."""
     if frame is not None:
         grid = read_source(spec, frame)
         account.inputs[grid.understood["format"]] = grid.sha256
     elif spec.path is not None:
-        grid = read_source(spec, locate(folder, spec.path), expected)
-        account.inputs[spec.path] = grid.sha256
-        account.understood["file"] = grid.label
+        grids, rows_read = {}, 0
+        for path in spec.paths:
+            grids[path] = read_source(spec, locate(folder, path), expected)
+            check_size(f"data.path, up to {grids[path].label},", rows=(rows_read := rows_read + len(grids[path])))
+        account.inputs |= {path: own.sha256 for path, own in grids.items()}
+        grid = stack_files(list(grids.values()))
+        account.understood["file"] = grid.label + (f", {len(grids):,} files stacked" if len(grids) > 1 else "")
     else:
         raise RulemineError("The spec names no data. Set data.path, or in Python pass a DataFrame.")
+    for stated in spec.lookups:
+        account.lookups.append(table := read_lookup(stated, locate(folder, stated.path), grid))
+        account.inputs[stated.path] = table.grid.sha256
+        account.understood[f"looked up in {table.grid.label}"] = listing(table.names)
+        grid = with_lookup(grid, table)
+    grid = with_compound_id(spec, grid)
     if spec.annotation_file is not None:
         grid, sha256 = with_annotation_file(grid, spec, locate(folder, spec.annotation_file))
         account.inputs[spec.annotation_file] = sha256
@@ -121,12 +135,13 @@ def in_canonical_order(objects: Objects, body: B, account: Account) -> Dataset[B
         left_out=tuple(account.left_out),
         warnings=tuple(dict.fromkeys(account.warnings)),
         inputs=account.inputs,
+        lookups=tuple(account.lookups),
     )
 
 
 def _keys(objects: Objects) -> np.ndarray | None:
     """What identifies each row, where not all ids do: they number the rows, or are repeated or empty."""
-    grid, ids = objects.grid, objects.ids
+    grid, ids = own_columns(objects.spec, objects.grid), objects.ids
     if objects.numbered:
         return content_keys(replace(grid, columns={n: c for n, c in grid.columns.items() if n != objects.spec.id}))
     unclear = pd.Index(ids, dtype=object).duplicated(keep=False) | (ids == "")

@@ -8,8 +8,8 @@ import pandas as pd
 
 from rulemine.errors import RulemineError, listing
 from rulemine.io.grid import Grid
-from rulemine.io.names import fold, require
-from rulemine.spec.data import DataSpec, Drop
+from rulemine.io.names import find, fold, require
+from rulemine.spec.data import ID_JOIN, DataSpec, Drop
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _EXCEL_DATE = re.compile(rf"\d\d?-{_MONTH}(?:-\d\d)?|{_MONTH}-\d\d|\d{{4}}-(?:03|09|10|12)-\d\d", re.IGNORECASE)
@@ -45,6 +45,8 @@ def near_misses(grid: Grid, rules: Iterable[Drop]) -> list[str]:
 def id_column(spec: DataSpec, grid: Grid, taken: Collection[str] = ()) -> str | None:
     """The column that names the rows, or None to number them. Columns in `taken` have another use."""
     if spec.id is not None:
+        for part in () if find(spec.id, grid.columns) else spec.id.split(ID_JOIN):
+            require(part, grid.columns, "data.id", grid.label)
         return require(spec.id, grid.columns, "data.id", grid.label)
     free = [name for name in grid.columns if name not in taken and name != grid.row_names]
     called_id = next((name for name in sorted(free) if fold(name) == "id"), None)
@@ -65,7 +67,8 @@ def is_key(grid: Grid, name: str) -> bool:
 
 def read_ids(grid: Grid, name: str | None) -> np.ndarray:
     if name is None:
-        return np.array([str(number) for number in range(1, len(grid) + 1)], dtype=object)
+        numbers = np.arange(len(grid)) - np.searchsorted(grid.batch_numbers, grid.batch_numbers) + 1
+        return np.array(list(map(str, numbers.tolist())), dtype=object)
     return grid.trimmed(name)
 
 
@@ -84,7 +87,7 @@ def check_ids(ids: np.ndarray, grid: Grid, name: str, keep: bool) -> list[str]:
         if empty.any():
             notes.append(f"Rows without an id ({empty.sum():,}) were kept, as #1, #2 and so on.")
         return notes
-    advice = 'Set duplicates = "keep" to keep every row, or set `id` to another column.'
+    advice = 'Set duplicates = "keep" to keep every row, or set `id` to another column or to several.'
     if 2 * len(repeats) > len(set(ids)):
         advice += ' If there is one row for each object and sample, set layout = "long".'
     if len(repeats):

@@ -1,12 +1,13 @@
 """A file or an object, in any layout, to a Grid with one row for each object."""
 
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from rulemine.data.lookup import LookupTable
 from rulemine.data.rows import id_column
 from rulemine.errors import RulemineError, listing
 from rulemine.io.anndata import is_anndata, read_anndata
@@ -19,10 +20,20 @@ from rulemine.io.transposed import transposed_frame, transposed_text
 from rulemine.spec.data import DataSpec
 from rulemine.spec.section import FileFormat
 
-Source = Path | pd.DataFrame | Grid
+
+@dataclass(frozen=True)
+class Later:
+    """Rows for a saved rule, with what goes with them."""
+
+    rows: Path | pd.DataFrame
+    lookups: Sequence[LookupTable] = ()
+    remembered: Sequence[Grid] = ()  # the batches that came since the run
 
 
-def read_source(spec: DataSpec, source: Source, expected: Collection[str] = ()) -> Grid:
+Source = Path | pd.DataFrame | Grid | Later
+
+
+def read_source(spec: DataSpec, source: Path | pd.DataFrame | Grid, expected: Collection[str] = ()) -> Grid:
     """`source` may also be an AnnData object. With a column for each sample, the header holds the `expected` names."""
     if isinstance(source, Grid):
         return source

@@ -51,6 +51,9 @@ class Grid:
     typed_names: dict[str, str] = field(default_factory=dict)  # the header's own spelling, where it was cleaned
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of a category dtype: its order, or nothing
     low_ends: frozenset[str] = frozenset()  # the columns whose lowest values the spec is after
+    files: np.ndarray | None = None  # each row's file, where several are stacked
+    batches: np.ndarray | None = None  # in `apply`, behind remembered rows: each row's batch, counted from 1
+    added: frozenset[str] = frozenset()  # the columns that the file does not have: looked up, or a compound id
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -61,7 +64,18 @@ class Grid:
             columns={name: column[rows] for name, column in self.columns.items()},
             lines=self.lines[rows],
             reread=lambda name: self.reread(name)[rows],
+            files=None if self.files is None else self.files[rows],
+            batches=None if self.batches is None else self.batches[rows],
         )
+
+    @property
+    def batch_numbers(self) -> np.ndarray:
+        return np.ones(len(self), int) if self.batches is None else self.batches
+
+    @property
+    def current(self) -> np.ndarray:
+        """Which rows are of the file in hand, and not remembered ones."""
+        return self.batch_numbers == self.batch_numbers.max(initial=0)
 
     def digest(self) -> str:
         """A hash of the names and cells, for data that is not a file."""
@@ -129,13 +143,17 @@ class Grid:
 
     def cell(self, name: str, row: int) -> str:
         """Where a cell is and what it holds, for a message."""
-        return f"{self.label}, {self.unit} {self.lines[row]}: column '{name}' holds '{self.text(name)[row][:60]}'"
+        label = self.label if self.files is None else self.files[row]
+        return f"{label}, {self.unit} {self.lines[row]}: column '{name}' holds '{self.text(name)[row][:60]}'"
 
     def places(self, rows: np.ndarray, most: int = 5) -> str:
         """Where some rows are, for a message."""
         lines = self.lines[rows]
         more = f" and {len(lines) - most:,} more" if len(lines) > most else ""
-        return f"{self.unit}{'s' if len(lines) > 1 else ''} {', '.join(map(str, lines[:most]))}{more}"
+        shown = list(map(str, lines[:most]))
+        if self.files is not None:
+            shown = [f"{line} of {file}" for line, file in zip(shown, self.files[rows], strict=False)]
+        return f"{self.unit}{'s' if len(lines) > 1 else ''} {', '.join(shown)}{more}"
 
     def stray(self, name: str, words: np.ndarray, advice: str = "") -> RulemineError:
         """The error for words where numbers belong."""

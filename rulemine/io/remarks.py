@@ -24,7 +24,10 @@ def remarks(
                 read_as.setdefault("their bound" if kept else "gaps", Counter())[cell] += count
         units = {money.unit for cell in odd if (money := cells.as_amount(cell)) and money.unit}
         if len(units) > 1:
-            notes.append(f"Column '{name}' mixes {listing(sorted(units))}. The numbers are compared unconverted.")
+            notes.append(
+                f"Column '{name}' mixes {listing(sorted(units))}. The numbers are compared unconverted, or within each "
+                "currency if ledger.currency names this column."
+            )
     for reading, marked in sorted(read_as.items()):
         subject = "1 cell among numbers was" if marked.total() == 1 else f"{marked.total():,} cells among numbers were"
         notes.append(f"{subject} read as {reading}: {listing(sorted(marked), most=3)}.")

@@ -16,13 +16,14 @@ from rulemine.data.derived import operands_of
 from rulemine.data.evaluate import Values, database, with_column
 from rulemine.data.expression import Expression
 from rulemine.data.fields import Field, as_categories, field_of, read_field
-from rulemine.data.identity import content_hashes, seen_before
+from rulemine.data.identity import content_hashes, first_seen, own_columns
 from rulemine.data.source import Source
 from rulemine.data.spelling import respell_missing
 from rulemine.data.stored import StoredData
 from rulemine.io.grid import Grid
 from rulemine.io.names import find
 from rulemine.io.stored import Content, Exact, Stored
+from rulemine.kinds.compared import ComparedBatch
 from rulemine.kinds.contract import Batch, Recipe, Setup
 from rulemine.kinds.hunches import Hunches, HunchNull
 from rulemine.notes import Note
@@ -121,7 +122,10 @@ class ExpressionRecipe:
         found = self.hunches.compute(joining.table(table))
         scores = {text: joining.spread(own) for text, own in found.scores.items()}
         own_rows = replace(found, scores=scores, cells=table.set_axis(kept).reindex(range(len(grid))))
-        return replace(batch, view=replace(batch.view, computed=own_rows))
+        batch = replace(batch, view=replace(batch.view, computed=own_rows))
+        if isinstance(batch, ComparedBatch) or not len(self.rows):
+            return batch
+        return ComparedBatch(**vars(batch), first_batch=joining.first_batch)
 
     def narrowed(self, tests: Sequence[Predicate]) -> Self:
         scorers = {name: text for name, text in self.scorers.items() if f"scorer:{name}" in {t.source for t in tests}}
@@ -163,22 +167,27 @@ class ExpressionRecipe:
         return Expression.parse(self.spec.expressions[name]).over(self.fields)
 
     def _joining(self, spec: DataSpec, grid: Grid, kept: np.ndarray) -> "_Joining":
-        old = np.full(len(kept), -1)
-        if len(self.rows):
+        size = len(self.rows)
+        batches, first = np.r_[np.zeros(size, int), grid.batch_numbers[kept]], np.arange(size + len(kept))
+        if size:
             with_ids = self.with_ids and find(str(spec.id), grid.columns) is not None
-            old = seen_before(self.rows.index.to_numpy(), self.keys(grid.take(kept)), with_ids=with_ids)
-        places = np.full(len(grid), -1)
-        places[kept] = np.where(old >= 0, old, len(self.rows) + np.cumsum(old < 0) - 1)
-        return _Joining(self.rows, old < 0, places)
+            first = first_seen(
+                np.r_[self.rows.index.to_numpy(), self.keys(grid.take(kept))], batches, with_ids=with_ids
+            )
+        unseen = first == np.arange(len(first))
+        places, first_batch = np.full(len(grid), -1), np.zeros(len(grid), int)
+        places[kept], first_batch[kept] = (np.cumsum(unseen) - 1)[first[size:]], batches[first[size:]]
+        return _Joining(self.rows, unseen[size:], places, first_batch)
 
 
 @dataclass(frozen=True)
 class _Joining:
-    """Later rows behind the run's. One that the run had is not added again."""
+    """Later rows behind the run's. One that came before is not added again."""
 
     earlier: pd.DataFrame
     unseen: np.ndarray  # a mask of the later rows that are not dropped
     places: np.ndarray  # of each later row in the joined table; -1 if it is dropped
+    first_batch: np.ndarray  # in which each later row first came
 
     def table(self, later: pd.DataFrame) -> pd.DataFrame:
         if not len(self.earlier):
@@ -205,9 +214,8 @@ def with_expressions(setup: Setup, data: Dataset, pool: Sequence[Scorer]) -> Set
         fields |= {name: field_of(spec, grid, name) for name in read if name not in fields}
     with_ids = data.keys is None and spec.id is not None
     # An id alone would not do, since ids may start again in each file.
-    identifying = [
-        n for n in grid.columns if n not in spec.derived and (n in (spec.id, *fields) if with_ids else n != spec.id)
-    ]
+    own = [name for name in own_columns(spec, grid).columns if name != spec.id]
+    identifying = [str(spec.id), *(name for name in own if name in fields)] if with_ids else own
     derived = list(spec.expressions)
     recipe = ExpressionRecipe(setup.recipe, spec, scorers, hunches, derived, fields, table[:0], identifying, with_ids)
     if recipe.windowed:

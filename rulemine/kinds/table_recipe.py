@@ -9,6 +9,7 @@ import numpy as np
 from rulemine.data.again import load_again, with_only_levels
 from rulemine.data.dataset import Column, Dataset, Table
 from rulemine.data.derived import derive, operands_of
+from rulemine.data.lookup import LookupTable
 from rulemine.data.source import Source
 from rulemine.data.stored import MOST_LEVELS, StoredColumn, StoredData
 from rulemine.data.view import TableView
@@ -23,18 +24,21 @@ from rulemine.spec.data import DataSpec
 class TableRecipe:
     spec: DataSpec
     columns: tuple[Column, ...]  # of the view, without values
+    lookups: Sequence[LookupTable] = ()
 
     @classmethod
     def of(cls, data: Dataset[Table]) -> Self:
-        return cls(data.spec, data.body.take(np.arange(0)).columns)
+        return cls(data.spec, data.body.take(np.arange(0)).columns, data.lookups)
 
     @classmethod
     def from_stored(cls, content: Content) -> Self:
         stored = StoredData.model_validate(content)
-        return cls(stored.data, tuple(column.column() for column in stored.columns))
+        lookups = [lookup.table() for lookup in stored.lookup_rows]
+        return cls(stored.data, tuple(column.column() for column in stored.columns), lookups)
 
     def stored(self) -> StoredData:
-        return StoredData(data=self.spec, columns=[StoredColumn.describing(column) for column in self.columns])
+        stored = StoredData(data=self.spec, columns=[StoredColumn.describing(column) for column in self.columns])
+        return stored.with_lookups(self.lookups)
 
     def raw_columns(self, table: Table) -> tuple[Column, ...]:
         """The columns of a table that `view` starts from: those that are not derived, and the operands."""

@@ -71,7 +71,7 @@ class Destination:
         self.check(())
         with _writing(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
-            with _locked(self.folder):
+            with locked(self.folder):
                 _finish(self.folder)
                 for abandoned in self.folder.glob(f"{_STAGING}*"):
                     shutil.rmtree(abandoned, ignore_errors=True)
@@ -134,7 +134,7 @@ class Destination:
 def reading(folder: Path) -> Iterator[None]:
     """Keep writers out of a result folder, and finish what one of them has left half done."""
     is_ours = any(os.path.lexists(folder / name) for name in (_HASHES, _COMMITTED))
-    with _writing(folder), _locked(folder) if is_ours and os.access(folder, os.W_OK) else nullcontext():
+    with _writing(folder), locked(folder) if is_ours and os.access(folder, os.W_OK) else nullcontext():
         _finish(folder)
         yield
 
@@ -219,7 +219,8 @@ def _flush(path: Path) -> None:
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
+    """Keep every other rulemine out of a result folder."""
     try:
         with FileLock(folder.resolve() / _LOCK, timeout=_PATIENCE_SECONDS, is_singleton=True):
             yield

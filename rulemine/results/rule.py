@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from pydantic import ConfigDict, Field, StrictFloat, StrictInt, StrictStr
 
-from rulemine.data.stored import MOST_LEVELS
+from rulemine.data.stored import MOST_LEVELS, StoredData
 from rulemine.data.view import View
 from rulemine.errors import warn
 from rulemine.io.stored import Content, Stored, checking, read_stored
@@ -21,6 +21,7 @@ from rulemine.kinds.contract import Batch, Recipe
 from rulemine.kinds.registry import kind_named, known_family
 from rulemine.notes import Note
 from rulemine.results.folder import reading
+from rulemine.results.later import Arrival, arrive
 from rulemine.results.scorers import StoredScorer
 from rulemine.results.sharing import HISTORY_FILE, Parted
 from rulemine.rules.dialects import standard
@@ -90,6 +91,7 @@ class Rule:
     """
 
     _file: Parted
+    _folder: Path | None = None  # where it was loaded from, which may hold remembered rows
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -103,7 +105,7 @@ class Rule:
         """
         file = Path(path) / "rule.json" if os.path.isdir(path) else Path(path)
         with reading(file.parent):
-            rule = cls(Parted.found(read_stored(file, FORMAT), file.parent))
+            rule = cls(Parted.found(read_stored(file, FORMAT), file.parent), file.parent.absolute())
         with checking(file):
             rule._check()
         return rule
@@ -129,6 +131,7 @@ class Rule:
 
         Args:
             data: A file in any format that a run reads, or a DataFrame, with the columns that the rule needs.
+                Rows that `rulemine apply --remember` has kept beside a loaded rule count as earlier ones.
 
         Returns:
             `id`, `in_rule` and `terms` for every row, in the data's order.
@@ -136,7 +139,7 @@ class Rule:
         Raises:
             RulemineError: The data cannot be read, or lacks a column.
         """
-        batch = self._load(data)
+        batch = self._arrive(data).batch
         return self._select(batch, self._values(batch.view))
 
     def to_json(self) -> str:
@@ -169,12 +172,21 @@ class Rule:
             return self._file
         return Parted.of({**self._file.public, "format": FORMAT}, private)
 
-    def _load(self, data: str | os.PathLike[str] | pd.DataFrame) -> Batch:
-        batch = self._recipe.load(Path(data) if isinstance(data, str | os.PathLike) else data)
-        warn(*batch.warnings)
-        if not self._stored.terms:
+    def _arrive(self, data: str | os.PathLike[str] | pd.DataFrame, recipe: Recipe | None = None) -> Arrival:
+        """`recipe` is the ranker's, where that reads more columns than the rule's own."""
+        source = Path(data) if isinstance(data, str | os.PathLike) else data
+        arrival = arrive(recipe or self._recipe, self._data, self._folder, source)
+        warn(*arrival.batch.warnings)
+        if not self._stored.terms and recipe is None:
             warn("The run found no rule, so no row is selected.")
-        return batch
+        return arrival
+
+    @cached_property
+    def _data(self) -> StoredData:
+        content = self._file.whole("rule.json")
+        return StoredData.model_validate(
+            {key: content[key] for key in ("data", "lookup_rows") if key in content} | {"columns": []}
+        )
 
     def _predicates(self) -> Terms:
         return [[predicate.predicate() for predicate in term] for term in self._stored.terms]
@@ -252,6 +264,7 @@ def _private_keys(content: Mapping[str, Any]) -> list[str]:
     families = [known_family(scorer["family"]) for scorer in content["scorers"]]
     holds_rows = {
         "history": "history" in content,
+        "lookup_rows": "lookup_rows" in content,
         replay.ROWS_KEY: replay.ROWS_KEY in content,
         "scorers": any(family is not None and family.embeds_rows for family in families),
         "columns": bool(families) and any(len(column.get("levels", ())) > MOST_LEVELS for column in content["columns"]),

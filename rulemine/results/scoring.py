@@ -11,44 +11,51 @@ from rulemine.data.view import checkable_columns
 from rulemine.errors import RulemineError, warn
 from rulemine.kinds.contract import Batch
 from rulemine.results.drift import drift_warnings
+from rulemine.results.findings import flagged_rows
+from rulemine.results.later import Arrival
 from rulemine.results.ranker import FILE, Ranker
 from rulemine.results.reasons import Grounds, cited_cells, reason_column, worth_a_reason
 from rulemine.results.record import Record
 from rulemine.results.rule import Rule
-from rulemine.rules.predicate import with_votes
+from rulemine.rules.predicate import plain_predicates, with_votes
 from rulemine.stats.published import published
 
-APPLIED_COLUMNS = ("id", "in_rule", "terms", "score", "rank", "reason")
+APPLIED_COLUMNS = ("id", "in_rule", "terms", "score", "rank", "reason", "finding", "key")
 
 
 @dataclass(frozen=True)
 class Applied:
     table: pd.DataFrame  # a row for each of the batch's
-    batch: Batch
+    arrival: Arrival
+    flagged: np.ndarray  # the rows that meet the rule, or that a reviewer should see all the same
 
     def with_own_columns(self) -> pd.DataFrame:
         """For a person: the table, and then the file's own cells."""
-        grid = self.batch.grid
+        grid = self.arrival.batch.grid
         if grid is None:
             return self.table
-        own = {name: grid.as_typed(name) for name in grid.columns}
+        own = {
+            name: grid.as_typed(name) for name in grid.columns if name != self.arrival.spec.id or name not in grid.added
+        }
         named = {
             f"{name} (data)" if name.casefold() in APPLIED_COLUMNS else name: cells
             for name, cells in own.items()
-            if not (name.casefold() == "id" and np.array_equal(grid.trimmed(name), self.batch.ids))
+            if not (name.casefold() == "id" and np.array_equal(grid.trimmed(name), self.arrival.batch.ids))
         }
         return pd.concat([self.table, pd.DataFrame(named)], axis=1)
 
 
 def tested_rows(rule: Rule, source: Path) -> Applied:
     """What `Rule.apply` gives, and for records the `reason` of those that meet the rule."""
-    batch = rule._load(source)
+    arrival = rule._arrive(source)
+    batch = arrival.batch
     values = _tested_values(rule, batch)
     rows = rule._select(batch, values)
+    flagged = _flagged(rule, arrival, rows)
     if batch.grid is not None:
-        listed = np.flatnonzero(rows["in_rule"])
+        listed = np.flatnonzero(flagged)
         rows["reason"] = reason_column(len(rows), listed, _reasons(rule, batch, values, listed) if len(listed) else [])
-    return Applied(rows, batch)
+    return Applied(rows, arrival, flagged)
 
 
 def score_rows(record: Record, source: Path | pd.DataFrame) -> Applied:
@@ -60,19 +67,26 @@ def score_rows(record: Record, source: Path | pd.DataFrame) -> Applied:
         )
     rule = record.rule
     ranker = Ranker.from_stored(record.ranker, rule)
-    batch = ranker.recipe.load(source)
+    arrival = rule._arrive(source, ranker.recipe)
+    batch = arrival.batch
     values = _tested_values(rule, batch)
     rows = rule._select(batch, values)
     score = np.where(batch.dropped, np.nan, published(ranker.score(batch.view)))
     ahead = np.searchsorted(-record.ranking["score"].to_numpy(), -score)
     order = np.argsort(-score, kind="stable")[: (~batch.dropped).sum()]
-    cited = worth_a_reason(rows["in_rule"].to_numpy(bool), order)
+    flagged = _flagged(rule, arrival, rows)
+    cited = worth_a_reason(flagged, order)
     rows["score"] = score
     rows["rank"] = pd.Series(ahead + 1, dtype="Int64").mask(batch.dropped) if batch.dropped.any() else ahead + 1
     rows["reason"] = reason_column(len(rows), cited, _reasons(rule, batch, values, cited))
     table = batch.view.shared(checkable_columns)
-    warn(*batch.warnings, *drift_warnings(ranker.shapes, table.take(~batch.dropped)))
-    return Applied(rows, batch)
+    warn(*drift_warnings(ranker.shapes, table.take(~batch.dropped)))
+    return Applied(rows, arrival, flagged)
+
+
+def _flagged(rule: Rule, arrival: Arrival, rows: pd.DataFrame) -> np.ndarray:
+    tested = {predicate.name for predicate in plain_predicates(rule._predicates())}
+    return flagged_rows(arrival, rows["in_rule"].to_numpy(bool), tested)
 
 
 def _tested_values(rule: Rule, batch: Batch) -> dict[str, np.ndarray]:

@@ -50,7 +50,7 @@ class Parted:
         reference = public.get(_REFERENCE)
         if not isinstance(reference, dict) or not (folder / HISTORY_FILE).is_file():
             return cls(public)
-        rows = _read_history(folder / HISTORY_FILE).get(str(reference.get("sha256")))
+        rows = read_packed(folder / HISTORY_FILE, _FORMAT, "Run the spec again.").get(str(reference.get("sha256")))
         return cls(public, rows if isinstance(rows, dict) else None)
 
     @property
@@ -98,8 +98,8 @@ def _digest(rows: Content) -> str:
     return hashlib.sha256(json.dumps(rows).encode()).hexdigest()
 
 
-def _read_history(path: Path) -> Content:
+def read_packed(path: Path, newest: int, advice: str) -> Content:
     try:
-        return parse_stored(gzip.decompress(path.read_bytes()), path, _FORMAT)
+        return parse_stored(gzip.decompress(path.read_bytes()), path, newest)
     except (OSError, EOFError, zlib.error) as error:
-        raise RulemineError(f"{path} is damaged: {error}. Run the spec again.") from None
+        raise RulemineError(f"{path} is damaged: {error}. {advice}") from None

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
@@ -43,6 +44,11 @@ class Finder:
                 position = self._by_content(own, name) if keyed is None else keyed
             found.append(position)
         return found
+
+    def shows(self, labels: Labels, row: int, position: int) -> bool:
+        """Whether the cells that a row of the file shows are this object's."""
+        shown = self._shown(replace(labels, grid=labels.grid.take(slice(row, row + 1))))
+        return all(_hold(self._cells[name][[position]], unguard(text[0]))[0] for name, text in shown.items())
 
     def _shown(self, labels: Labels) -> dict[str, np.ndarray]:
         """The file's cells in each column of the data that it has."""

@@ -1,10 +1,14 @@
 """The paths in a spec: where they lead, and how results spell them."""
 
+import glob
 import os
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from rulemine.errors import RulemineError
+from rulemine.limits import MAX_FILES
 from rulemine.spec.model import Spec
 
 PATH_KEYS = {
@@ -12,6 +16,7 @@ PATH_KEYS = {
     ("data", "samples"),
     ("data", "files", "path"),
     ("data", "annotation_file"),
+    ("data", "lookups", "path"),
     ("review", "files"),
     ("null", "path"),
     ("report", "templates"),
@@ -22,6 +27,29 @@ def locate(folder: Path, written: str) -> Path:
     """The file that a path in the spec means, also when it was written on Windows."""
     path = folder / os.path.expanduser(written)
     return path if os.path.exists(path) else folder / os.path.expanduser(written.replace("\\", "/"))
+
+
+def matching_files(folder: Path, written: str) -> list[str]:
+    """The files that a glob stands for, in order. Any other path, and a glob without a match, stands for itself."""
+    if os.path.exists(locate(folder, written)) or glob.escape(written) == written:
+        return [written]
+    found = glob.iglob(os.path.expanduser(written.replace("\\", "/")), root_dir=folder)
+    # Excel keeps a file such as ~$March.xlsx beside a workbook that is open.
+    files = (Path(name) for name in found if (folder / name).is_file() and not Path(name).name.startswith("~$"))
+    names = sorted(file.as_posix() for file in islice(files, MAX_FILES + 1))
+    if len(names) > MAX_FILES:
+        raise RulemineError(f"'{written}' matches more than {MAX_FILES:,} files, which is the limit.")
+    return names or [written]
+
+
+def with_globs_expanded(spec: Spec, folder: Path) -> Spec:
+    """So each of a table's files is an input of its own, and a result folder's spec names those of its run."""
+    files = list(dict.fromkeys(file for written in spec.data.paths for file in matching_files(folder, written)))
+    if spec.data.kind != "table" or files == spec.data.paths:
+        return spec
+    if len(files) > MAX_FILES:
+        raise RulemineError(f"data.path matches {len(files):,} files; the limit is {MAX_FILES:,}.")
+    return spec.model_copy(update={"data": spec.data.model_copy(update={"path": files})})
 
 
 def relative(path: Path, folder: Path) -> str:

@@ -11,9 +11,10 @@ class Part:
 
     keys: list[str] = field(default_factory=list)  # lines under [data]
     sections: list[str] = field(default_factory=list)  # whole tables such as [design], each after an empty line
+    last: list[str] = field(default_factory=list)  # lines for the end of the spec
 
     def __add__(self, other: "Part") -> "Part":
-        return Part(self.keys + other.keys, self.sections + other.sections)
+        return Part(self.keys + other.keys, self.sections + other.sections, self.last + other.last)
 
 
 def comment(text: str) -> str:
@@ -25,6 +26,11 @@ def toml(value: object) -> str:
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{toml_key(name)} = {toml(item)}" for name, item in value.items()) + " }"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def quoted(name: str) -> str:
+    """A column's name in SQL."""
+    return '"{}"'.format(name.replace('"', '""'))
 
 
 def toml_key(name: str) -> str:

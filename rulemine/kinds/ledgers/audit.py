@@ -1,7 +1,7 @@
 """Every test on every row, and the points that each row earns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -43,14 +43,16 @@ class Audit:
         taken, values = np.full(shape, -1, np.int32), np.full(shape, np.nan)
         rarity, surprise = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
         stake, readings = np.abs(book.amount), list[Reading | None]()
-        parts: dict[bytes, Book] = {}  # tests of the same rows share the work of grouping them
+        parts: dict[tuple[bool, bytes], Book] = {}  # tests of the same rows share the work of grouping them
         for index, test in enumerate(tests):
-            able = np.logical_and.reduce([book.amount > 0, *map(book.has, test.row_needs(book.roles))])
+            by_line = test.compares_sizes and {"line", "quantity"} <= book.roles  # a unit price is a line's own
+            whole = replace(book, amount=book.line_amount) if by_line else book
+            able = np.logical_and.reduce([whole.amount > 0, *map(book.has, test.row_needs(book.roles))])
             if not able.any():
                 readings.append(None)
                 continue
-            if (key := np.packbits(able).tobytes()) not in parts:
-                parts[key] = book.take(able)
+            if (key := (by_line, np.packbits(able).tobytes())) not in parts:
+                parts[key] = whole.take(np.flatnonzero(able))
             reading = test.read(parts[key])
             readings.append(reading)
             taken[index, able], values[index, able] = np.arange(able.sum()), reading.value
@@ -79,20 +81,31 @@ class Audit:
 
     def money_points(self, evidence: np.ndarray) -> np.ndarray:
         """What the money adds to the evidence or takes from it. Money is no evidence, so it at most doubles it."""
-        paid = self.book.amount[self.book.known & (self.book.amount > 0)]
         with np.errstate(divide="ignore"):
-            points = _MONEY_WEIGHT * np.log10(np.nan_to_num(self.stake) / (np.median(paid) if len(paid) else 1))
+            points = _MONEY_WEIGHT * np.log10(np.nan_to_num(self.stake) / self.book.usual_amount)
         return np.clip(points, -evidence, evidence)
 
     def reason(self, row: int) -> str:
         """The evidence against a row, strongest first."""
-        amount = self.book.amount[row]
-        if not amount > 0:
-            return "Not tested: the amount is missing." if np.isnan(amount) else "Not tested: a credit or a zero."
+        book, amount = self.book, self.book.total[row]
         clauses = [reading.sentence(place) for reading, place, _ in self._mentioned(row)]
-        if clauses and self.book.credits[row]:
+        if not clauses and book.first_line[row] != book.ids[row]:
+            return f"A line of the document that is tested at {book.headings.id} {book.first_line[row]}."
+        if not clauses and not amount > 0:
+            return "Not tested: the amount is missing." if np.isnan(amount) else "Not tested: a credit or a zero."
+        if clauses and book.credits[row]:
             clauses.append("a credit of the same amount exists")
-        return f"Amount {money(amount)}: {'; '.join(clauses) or 'fails no test'}."
+        start = f"{'Document total' if 'line' in book.roles else 'Amount'} {money(amount)} {book.currency[row]}"
+        return f"{start.rstrip()}: {'; '.join(clauses) or 'fails no test'}."
+
+    def twins_of_one_day(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that fail as duplicates only because the dates do not tell which came first, and their partners."""
+        for test, reading, rows in zip(self.tests, self.readings, self.tested, strict=True):
+            if test.name == "duplicate" and reading and reading.cites:
+                failed = np.flatnonzero(reading.strength > 0)
+                partners = np.array([reading.cites(row)[0] for row in failed.tolist()], np.int64)
+                return rows[failed[partners > failed]], rows[partners[partners > failed]]
+        return np.empty(0, int), np.empty(0, int)
 
     def cited(self, row: int) -> list[int]:
         """The other rows that a row's reason names."""

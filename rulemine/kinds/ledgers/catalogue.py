@@ -9,7 +9,7 @@ import numpy as np
 from rulemine.data.dataset import Column
 from rulemine.errors import RulemineError
 from rulemine.kinds.ledgers.book import Book, Role
-from rulemine.kinds.ledgers.checks import documents, duplicates, figures, limits, sizes, timing
+from rulemine.kinds.ledgers.checks import documents, duplicates, figures, first_edition, limits, sizes, timing
 from rulemine.kinds.ledgers.checks.reading import Reading
 from rulemine.spec.ledger import LedgerSpec, TestName
 
@@ -59,8 +59,9 @@ TESTS = (
         name="duplicate",
         column="duplicate",
         title="Possible duplicate",
-        description="repeat the entity and amount of another row, with its document number or within three weeks",
-        read=duplicates.duplicates,
+        description="repeat the entity and amount of another row, with its document number or within three weeks, "
+        "beyond the entity's customs",
+        read=lambda book: (first_edition.duplicates if book.first_edition else duplicates.duplicates)(book),
         topic="money",
         direct=True,
         levels=duplicates.LEVELS,

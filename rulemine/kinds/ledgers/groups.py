@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 _DAYS_APART = 2**24  # more than any two dates are, so that a window never reaches into the next group
 
@@ -16,6 +18,12 @@ def codes(*keys: np.ndarray) -> np.ndarray:
         part, distinct = pd.factorize(key, use_na_sentinel=False)
         combined = pd.factorize(combined * len(distinct) + part)[0]
     return combined
+
+
+def joined(size: int, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The groups that arise when each of `one` is put with its `other`."""
+    links = coo_array((np.ones(len(one), bool), (one, other)), shape=(size, size))
+    return connected_components(links, directed=False)[1].astype(np.int64)
 
 
 def total(group: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
@@ -79,6 +87,3 @@ class Windows:
     def total(self, values: np.ndarray) -> np.ndarray:
         running = np.r_[0, np.cumsum(values[self.order])]
         return running[self.stop] - running[self.start]
-
-    def rows(self, row: int) -> np.ndarray:
-        return self.order[self.start[row] : self.stop[row]]

@@ -1,16 +1,18 @@
-"""The run's own rows, which rule.json keeps so that later rows can be compared with them."""
+"""The run's own rows, which are stored with the rule so that later rows can be compared with them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
+from rulemine.data.identity import first_seen
 from rulemine.io.stored import Exact, Stored
 from rulemine.kinds.ledgers import groups
 from rulemine.kinds.ledgers.book import Text
-from rulemine.kinds.ledgers.entries import Entries
+from rulemine.kinds.ledgers.entries import TEXTS, Entries
 from rulemine.spec.ledger import LedgerSpec
+
+OF_THE_RUN = "earlier data"  # what stands for the file of one of the run's rows
 
 
 class StoredText(Stored):
@@ -28,15 +30,24 @@ class StoredHistory(Stored):
     entity: StoredText | None = None
     document: StoredText | None = None
     peers: StoredText | None = None
+    currency: StoredText | None = None
+    line: StoredText | None = None
 
 
 class Joined(NamedTuple):
-    """The history and some new rows as one ledger."""
+    """The history and some later rows as one ledger, in which a row that came again stands once."""
 
     ids: np.ndarray
+    files: np.ndarray  # where each row is from; nothing for one of the file in hand
     entries: Entries
-    known: np.ndarray  # which rows are of the history
-    rows: np.ndarray  # where the new rows are
+    batch: np.ndarray  # in which each first came: 0 for the run
+    rows: np.ndarray  # where the later rows are
+    newest: int  # the last batch in which a row of the file in hand first came
+
+    @property
+    def known(self) -> np.ndarray:
+        """The rows that say what is usual."""
+        return self.batch < max(self.newest, 1)
 
 
 @dataclass(frozen=True)
@@ -64,39 +75,39 @@ class History:
             return Text(codes.astype(int), np.array(column.levels, object))
 
         amount, quantity, day = map(numbers, (stored.amount, stored.quantity, stored.day))
-        entity, document, peers = map(text, (stored.entity, stored.document, stored.peers))
-        return cls(np.array(stored.ids, object), Entries(roles, amount, quantity, day, entity, document, peers))
+        texts = {role: text(getattr(stored, role)) for role in TEXTS}
+        return cls(np.array(stored.ids, object), Entries(roles, amount, quantity, day, **texts))
 
     def stored(self) -> StoredHistory:
         entries, roles = self.entries, self.entries.roles
-
-        def text(column: Text) -> StoredText | None:
-            used = (column.codes >= 0).any()
-            return StoredText(levels=column.levels.tolist(), codes=column.codes.astype(np.int32)) if used else None
-
+        texts = {
+            role: StoredText(levels=text.levels.tolist(), codes=text.codes.astype(np.int32))
+            for role, text in entries.texts.items()
+            if (text.codes >= 0).any()
+        }
         return StoredHistory(
             ids=self.ids.tolist(),
             amount=entries.amount,
             quantity=None if roles.quantity is None else entries.quantity,
             day=None if roles.date is None else entries.day.astype(np.float32),
-            entity=text(entries.entity),
-            document=text(entries.document),
-            peers=text(entries.peers),
+            **texts,
         )
 
-    def join(self, ids: np.ndarray, new: Entries, *, by_id: bool) -> Joined:
-        """A row of the history that comes again is that row, not its duplicate.
+    def alone(self) -> Joined:
+        size = len(self.ids)
+        return Joined(self.ids, np.full(size, "", object), self.entries, np.zeros(size, int), np.arange(size), 0)
 
-        It is known by its values and, where ids are more than the rows' numbers, by its id.
+    def join(self, ids: np.ndarray, later: Entries, files: np.ndarray, batches: np.ndarray, *, by_id: bool) -> Joined:
+        """A row that comes again is that row, not its duplicate. It is known by its values and any id.
+
+        `ids`, `files` and `batches` are those of the later rows, the last of which are in hand.
         """
-        both, size = self.entries.followed_by(new), len(self.ids)
-        all_ids = np.concatenate([self.ids, ids])
-        content = groups.codes(*both.content, all_ids if by_id else np.zeros(len(all_ids)))
-        copy = np.r_[groups.places(content[:size]), groups.places(content[size:])]
-        same = groups.codes(content, copy)
-        old = pd.Index(same[:size]).get_indexer(pd.Index(same[size:]))
-        rows = np.where(old >= 0, old, size + np.cumsum(old < 0) - 1)
-        kept = np.r_[np.arange(size), size + np.flatnonzero(old < 0)]
-        cited = np.concatenate([self.ids + " (earlier data)", ids[old < 0]])
-        cited[rows] = ids
-        return Joined(cited, both.take(kept), kept < size, rows)
+        both, size = self.entries.followed_by(later), len(self.ids)
+        ids, batch = np.concatenate([self.ids, ids]), np.r_[np.zeros(size, int), batches]
+        first = first_seen(groups.codes(*both.content, ids if by_id else np.zeros(len(ids))), batch, with_ids=by_id)
+        in_hand = np.flatnonzero(batch == batch[-1])
+        files = np.concatenate([np.full(size, OF_THE_RUN, object), files])
+        ids[first[in_hand]], files[first[in_hand]] = ids[in_hand], ""
+        kept = first == np.arange(len(first))
+        rows, newest = (np.cumsum(kept) - 1)[first[size:]], int(batch[first[in_hand]].max())
+        return Joined(ids[kept], files[kept], both.take(kept), batch[kept], rows, newest)

@@ -5,7 +5,11 @@ from rulemine.kinds.picture import Picture
 
 
 class Share(Stored):
-    """The rows of one test, entity or month: all that pay money, and those of them on the list."""
+    """The rows of one test, entity or month: all that pay money, and those of them on the list.
+
+    Money is that in the main currency, unless the share has a currency of its own. On the list, the first of several
+    equal payments of one day is not counted.
+    """
 
     name: str
     rows: int
@@ -24,12 +28,14 @@ class TestShare(Share):
 
 class EntityShare(Share):
     reason: str  # of its best-ranked row
+    currency: str = ""  # of its money. An entity has a share for each of its currencies
+    spellings: tuple[str, ...] = ()  # the other names that were taken for it
 
 
 class LedgerPicture(Picture):
     roles: dict[str, str]  # to the names of their columns
     shown: dict[str, list[str]]  # by role, the columns of text that ranking.csv carries
-    amount: str  # the column that the rule tests
+    amount: str  # the column of ranking.csv that has each row's money
     limits: list[float]
     period: tuple[str, str] | None
     whole: Share
@@ -39,6 +45,8 @@ class LedgerPicture(Picture):
     listed_entities: int
     entities: list[EntityShare]  # those with most money on the list
     months: list[Share]
+    currency: str = ""  # the main one, which most rows have
+    currencies: tuple[Share, ...] = ()  # with `ledger.currency`: each one's rows and money, the main one first
 
     def ranking_columns(self) -> list[str]:
         return [f"column:{self.amount}", "main_test", "month"]

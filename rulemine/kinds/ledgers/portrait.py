@@ -5,9 +5,12 @@ import pandas as pd
 
 from rulemine.data.dataset import Dataset
 from rulemine.kinds.contract import Listing, Portrait
+from rulemine.kinds.ledgers import groups
+from rulemine.kinds.ledgers.book import Book
 from rulemine.kinds.ledgers.catalogue import TESTS
 from rulemine.kinds.ledgers.checks.reading import date
 from rulemine.kinds.ledgers.entries import Entries
+from rulemine.kinds.ledgers.names import spellings
 from rulemine.kinds.ledgers.picture import EntityShare, LedgerPicture, Share, TestShare
 from rulemine.kinds.ledgers.recipe import Audited, LedgerRecipe
 from rulemine.kinds.picture import portrayed
@@ -17,10 +20,13 @@ _EXPLAINED_ENTITIES = 100  # get a reason even without a row on the list
 
 
 def portrait(data: Dataset[Entries], recipe: LedgerRecipe, audited: Audited, listing: Listing) -> Portrait:
-    ids, entries, view, roles = recipe.history.ids, recipe.history.entries, audited.view, recipe.roles
-    paid, listed = np.fmax(view.values[0], 0), listing.listed
-    rows = pd.DataFrame({"rows": 1, "money": paid, "listed_rows": listed.astype(int), "listed_money": paid * listed})
-    entities = _entities(recipe, audited, listing, rows)
+    ids, entries, roles, listed = recipe.history.ids, recipe.history.entries, recipe.roles, listing.listed
+    book = audited.audit.book.take(audited.rows)
+    in_own_currency = _money(audited, book, listed)
+    entities = _entities(book, audited, listing, in_own_currency)
+    by_currency = in_own_currency.groupby(book.currency.cells).sum().sort_values("rows", ascending=False, kind="stable")
+    rows = in_own_currency.copy()
+    rows.loc[book.currency.codes != book.main_currency, ["money", "listed_money"]] = 0
     on_list = entities[entities.listed_rows > 0]
     dated, month = ~np.isnan(entries.day), _months(entries.day)
     months = rows[dated].groupby(month[dated]).sum()
@@ -32,27 +38,42 @@ def portrait(data: Dataset[Entries], recipe: LedgerRecipe, audited: Audited, lis
         map=None,
         roles={role: roles.heading(role) for role in roles.columns},
         shown={role: [name for name in names if name in data.annotations] for role, names in roles.columns.items()},
-        amount=view.names[0],
+        amount=recipe.amount_name,
         limits=audited.audit.book.limits,
         period=(date(np.nanmin(entries.day)), date(np.nanmax(entries.day))) if dated.any() else None,
         whole={"name": "", **rows.sum().to_dict()},
         tests=_tests(audited, rows, main),
         skipped={test.title: lacking for test in TESTS if (lacking := test.lacking(audited.audit.book.roles))},
-        entity_count=len(entities),
-        listed_entities=len(on_list),
+        entity_count=entities["name"].nunique(),
+        listed_entities=on_list["name"].nunique(),
         entities=[EntityShare.of(**row) for row in _records(on_list.head(_SHOWN_ENTITIES))],
         months=[Share.of(**row) for row in _records(months.assign(name=months.index))],
+        currency=by_currency.index[0],
+        currencies=_records(by_currency.assign(name=by_currency.index)) if roles.currency else [],
     )
     names = {"name": "entity", "listed_rows": "rows_on_list", "listed_money": "money_on_list"}
+    others = entities["spellings"].map("; ".join)
     return Portrait(
         picture,
-        measured={f"column:{view.names[0]}": view.values[0]},
+        measured={f"column:{recipe.amount_name}": book.total},
         appended={"main_test": main, "month": month},
-        tables={} if roles.entity is None else {"entities.csv": entities.rename(columns=names)},
+        tables={}
+        if roles.entity is None
+        else {"entities.csv": entities.assign(spellings=others).rename(columns=names)},
         reasons=audited.reasons,
-        entities=None if roles.entity is None else np.r_[entries.entity.levels, [""]][entries.entity.codes],
+        entities=None if roles.entity is None else book.entity.cells,
         cited=audited.cited,
     )
+
+
+def _money(audited: Audited, book: Book, listed: np.ndarray) -> pd.DataFrame:
+    """For each row. A document's money counts once, and so does that of two equal payments on one day."""
+    paid = np.fmax(book.amount, 0)
+    first_is_listed = pd.Index(book.first_line, dtype=object).isin(book.ids[listed])
+    at_stake = np.where(np.isnan(book.amount) & ~first_is_listed, np.fmax(book.line_amount, 0), paid) * listed
+    first, second = (np.argsort(audited.rows)[rows] for rows in audited.audit.twins_of_one_day())
+    at_stake[first[listed[second]]] = 0
+    return pd.DataFrame({"rows": 1, "money": paid, "listed_rows": listed.astype(int), "listed_money": at_stake})
 
 
 def _months(day: np.ndarray) -> np.ndarray:
@@ -83,21 +104,19 @@ def _tests(audited: Audited, rows: pd.DataFrame, main: np.ndarray) -> list[TestS
     return shares
 
 
-def _entities(recipe: LedgerRecipe, audited: Audited, listing: Listing, rows: pd.DataFrame) -> pd.DataFrame:
-    """By the money on the list, and then by their best-ranked row."""
-    entity = recipe.history.entries.entity
+def _entities(book: Book, audited: Audited, listing: Listing, rows: pd.DataFrame) -> pd.DataFrame:
+    """One for each entity and currency: by the money on the list, in median payments, and then by the best row."""
     order = listing.order[np.argsort(~listing.listed[listing.order], kind="stable")]
-    order = order[entity.codes[order] >= 0]
-    by_entity = rows.assign(best=np.arange(len(rows))).iloc[order].groupby(entity.codes[order], sort=False)
+    order = order[book.entity.codes[order] >= 0]
+    account = groups.codes(book.entity.codes, book.currency.codes)
+    by_entity = rows.assign(best=np.arange(len(rows))).iloc[order].groupby(account[order], sort=False)
     table = by_entity[list(rows)].sum().round(2).assign(best=by_entity.best.first())
-    table = table.sort_values("listed_money", ascending=False, kind="stable")
-    best = table.best.to_numpy()
+    table = table.iloc[np.argsort(-table.listed_money.to_numpy() / book.usual_amount[table.best], kind="stable")]
+    best, others = table.best.to_numpy(), spellings(book.spelling, book.entity)
     explained = (table.listed_rows > 0).to_numpy() | (np.arange(len(table)) < _EXPLAINED_ENTITIES)
     reasons = np.full(len(table), "", object)
     reasons[explained] = audited.reasons(best[explained])
-    table = table.assign(
-        name=entity.levels[table.index], rank=np.arange(len(table)) + 1, reason=reasons, id=recipe.history.ids[best]
-    )
-    return table[["name", "rank", "rows", "listed_rows", "listed_money", "reason", "id", "money"]].reset_index(
-        drop=True
-    )
+    names, currency = book.entity.take(best).cells, book.currency.take(best).cells
+    table = table.assign(name=names, rank=np.arange(len(table)) + 1, reason=reasons, id=book.ids[best])
+    table = table[["name", "rank", "rows", "listed_rows", "listed_money", "reason", "id", "money"]]
+    return table.reset_index(drop=True).assign(currency=currency, spellings=[others.get(name, []) for name in names])

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rulemine.data.columns import spelling_warning
-from rulemine.data.dataset import Column, Dataset
-from rulemine.data.derived import derive, operands_of
+from rulemine.data.dataset import Dataset
+from rulemine.data.derived import operands_of
 from rulemine.data.load import Account, Objects, identify, in_canonical_order, read_data
 from rulemine.errors import RulemineError, listing
+from rulemine.io.grid import Grid
 from rulemine.io.names import expand, fold, require
-from rulemine.kinds.ledgers.entries import Entries, read_entries
+from rulemine.kinds.ledgers.entries import Entries, is_credit, read_entries, without_marks
 from rulemine.spec.ledger import LedgerSpec
 from rulemine.spec.model import Spec
 
@@ -26,32 +26,32 @@ def read_ledger(whole: Spec, folder: Path, frame: pd.DataFrame | None) -> Datase
     expected = [name for names in roles.columns.values() for name in names if name not in spec.derived]
     objects = identify(spec, read_data(spec, folder, frame, account, expected), account, not_ids=expected)
     spec, grid, roles = objects.spec, objects.grid, _respelled(roles, objects)
-    numbers = {
-        name: derive(spec, name, lambda column: grid.numbers(column, spec.missing.get(column, ())))
-        for name in roles.numbers
-    }
-    entries = read_entries(spec, roles, grid, numbers)
+    entries = read_entries(spec, roles, grid)
     if not (np.abs(entries.amount) > 0).any():
         raise RulemineError(f"ledger.amount names '{roles.amount}', which is empty or 0 in every row of {grid.label}.")
     account.understood |= {role: listing(names) for role, names in roles.columns.items()}
     if roles.date is not None:
         account.understood["date format"] = entries.roles.date_format or "year, month, day"
-    account.warnings += [*_unused(objects, roles, whole), *_gaps(entries)]
-    entity = Column(roles.heading("entity"), "categorical", np.empty(0), tuple(entries.entity.levels))
-    if warning := spelling_warning(entity):
-        account.warnings.append(warning)
+    if roles.side and not roles.payments and not (entries.amount > 0).any():
+        raise RulemineError(
+            f"With ledger.side, no row of {grid.label} is a payment. Check `credit`, or if the payments have a minus "
+            'sign, set ledger.payments = "negative".'
+        )
+    account.warnings += [*_unused(objects, roles, whole), *_gaps(entries), *_sides(grid, roles)]
     # The results show each row's own entity, date and document.
-    shown = [name for name in (*roles.texts, *spec.annotations) if name != spec.id]
+    shown = [name for name in (*roles.texts, *spec.annotations) if name not in (spec.id, roles.amount)]
     annotated = replace(objects, spec=spec.model_copy(update={"annotations": list(dict.fromkeys(shown))}))
     return replace(in_canonical_order(annotated, entries, account), spec=spec)
 
 
 def _respelled(roles: LedgerSpec, objects: Objects) -> LedgerSpec:
-    grid, update = objects.grid, {}
+    grid, update = objects.grid, dict[str, object]()
     for role, names in roles.columns.items():
         known = [*grid.columns, *objects.spec.operations] if role in ("amount", "quantity") else list(grid.columns)
         found = [require(name, known, f"ledger.{role}", grid.label) for name in names]
         update[role] = found[0] if len(found) == 1 else found
+    if roles.side:
+        update["side"] = roles.side.model_copy(update={"column": update["side"]})
     return roles.model_copy(update=update)
 
 
@@ -72,6 +72,16 @@ def _unused(objects: Objects, roles: LedgerSpec, whole: Spec) -> list[str]:
     return warnings
 
 
+def _sides(grid: Grid, roles: LedgerSpec) -> list[str]:
+    if roles.side is None:
+        return []
+    name = roles.side.column
+    marks = pd.unique(without_marks(grid, name)[1] if name == roles.amount else grid.trimmed(name))
+    if is_credit(marks, roles.side.credit).any():
+        return []
+    return [f"No row has {listing(roles.side.credit)} in '{name}', as ledger.side expects. It has {listing(marks)}."]
+
+
 def _gaps(entries: Entries) -> list[str]:
     lacking = {
         "amount": np.isnan(entries.amount),
@@ -84,6 +94,6 @@ def _gaps(entries: Entries) -> list[str]:
     counts = [
         f"{lacking[role].sum():,} without '{entries.roles.heading(role)}'"
         for role in entries.roles.columns
-        if lacking[role].any()
+        if role in lacking and lacking[role].any()
     ]
     return [f"Rows skip the tests that need a value that they lack: {'; '.join(counts)}."] if counts else []

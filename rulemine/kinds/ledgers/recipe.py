@@ -1,33 +1,45 @@
 """From a ledger's rows to its view, for the run and for later rows alike."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import Annotated, Self
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Annotated, Literal, Self
 
 import numpy as np
+import pandas as pd
 from pydantic import PlainSerializer
 
 from rulemine.data.again import load_again
 from rulemine.data.dataset import Column, Dataset
-from rulemine.data.derived import derive, operands_of
+from rulemine.data.derived import operands_of
+from rulemine.data.lookup import LookupTable
 from rulemine.data.source import Source
 from rulemine.data.spelling import respell_missing
 from rulemine.data.stored import StoredData
 from rulemine.errors import RulemineError, listing
 from rulemine.io.grid import Grid
+from rulemine.io.names import find
 from rulemine.io.stored import Content
-from rulemine.kinds.contract import Batch
+from rulemine.kinds.compared import ComparedBatch
 from rulemine.kinds.ledgers.audit import Audit
-from rulemine.kinds.ledgers.book import Book, Headings, count_credits
 from rulemine.kinds.ledgers.catalogue import TESTS, chosen_tests, roles_given
+from rulemine.kinds.ledgers.chance import beyond_chance
+from rulemine.kinds.ledgers.checks.reading import date
+from rulemine.kinds.ledgers.credits import payments_are_negative
 from rulemine.kinds.ledgers.entries import Entries, read_entries
 from rulemine.kinds.ledgers.history import History, Joined, StoredHistory
+from rulemine.kinds.ledgers.posting import book_of
 from rulemine.kinds.ledgers.view import MONEY, LedgerView
 from rulemine.notes import Note
 from rulemine.rules.predicate import Predicate
 from rulemine.spec.data import DataSpec
 from rulemine.spec.ledger import LedgerSpec
 
+RELATIVE_AMOUNT = "times_median"  # what a rule tests in place of amounts in several currencies
+_FIRST_EDITION = (
+    "This rule is from an earlier release, so it keeps that release's tests, which miss some duplicates. Run its spec "
+    "again to get today's."
+)
 _NO_SQL = Note(
     "ledger",
     "SQL cannot express this rule: a ledger's tests compare each row with other rows and with the run's history. "
@@ -39,6 +51,7 @@ class StoredLedger(StoredData):
     ledger: Annotated[LedgerSpec, PlainSerializer(lambda roles: roles.model_dump(exclude_defaults=True))]
     negated: bool
     history: StoredHistory
+    edition: Literal[1, 2] = 1  # of the tests. A rule is applied with those that it was found with
 
 
 @dataclass(frozen=True)
@@ -46,8 +59,14 @@ class Audited:
     """Some rows after the tests."""
 
     audit: Audit
-    rows: np.ndarray  # where they are in the audit's book
+    joined: Joined
+    places: np.ndarray  # of the joined rows, in the audit's book
     view: LedgerView
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """Where the rows are in the audit's book."""
+        return self.places[self.joined.rows]
 
     def reasons(self, positions: np.ndarray) -> Sequence[str]:
         return [self.audit.reason(row) for row in self.rows[positions]]
@@ -56,60 +75,94 @@ class Audited:
         """For each of these rows, the ids of the others that its reason names."""
         return [self.audit.book.ids[self.audit.cited(row)] for row in self.rows[positions]]
 
+    def counterparts(self, positions: np.ndarray) -> pd.DataFrame:
+        """Those others, with their cells in the ledger's roles."""
+        cited = [self.audit.cited(row) for row in self.rows[positions]]
+        others = np.argsort(self.places)[[other for own in cited for other in own]]
+        entries, files = self.joined.entries.take(others), self.joined.files[others]
+        cells = {role: text.cells for role, text in entries.texts.items()}
+        cells["date"] = np.array(["" if np.isnan(day) else date(day) for day in entries.day], object)
+        own = {entries.roles.heading(role): cells[role] for role in entries.roles.columns if role in cells}
+        columns = {"counterpart": self.joined.ids[others], "counterpart in": np.where(files == "", "this file", files)}
+        return pd.DataFrame(columns | own | entries.cells(), np.repeat(positions, list(map(len, cited))))
+
 
 @dataclass(frozen=True)
 class LedgerRecipe:
     spec: DataSpec
     history: History
     negated: bool  # whether the file writes payments with a minus sign, as a bank statement does
+    lookups: Sequence[LookupTable] = ()
+    edition: Literal[1, 2] = 2
 
     @classmethod
     def of(cls, data: Dataset[Entries]) -> Self:
-        amount = data.body.amount
-        return cls(data.spec, History(data.ids, data.body), bool((amount < 0).sum() > (amount > 0).sum()))
+        negated = payments_are_negative(data.body.roles, data.body.amount, data.body.entity)
+        return cls(data.spec, History(data.ids, data.body), negated, data.lookups)
 
     @classmethod
     def from_stored(cls, content: Content) -> Self:
         stored = StoredLedger.model_validate(content)
-        return cls(stored.data, History.from_stored(stored.history, stored.ledger), stored.negated)
+        history, lookups = History.from_stored(stored.history, stored.ledger), [s.table() for s in stored.lookup_rows]
+        return cls(stored.data, history, stored.negated, lookups, stored.edition)
 
     @property
     def roles(self) -> LedgerSpec:
         return self.history.entries.roles
 
     @property
+    def amount_name(self) -> str:
+        """What the results call a row's money, with a payment positive."""
+        if self.roles.line:
+            return "document_total"
+        taken = (RELATIVE_AMOUNT, *(test.column for test in TESTS))
+        return "amount_paid" if self.negated or self.roles.amount in taken else self.roles.amount
+
+    @property
     def columns(self) -> tuple[Column, ...]:
         """Of the view, without values."""
-        renamed = self.negated or self.roles.amount in (test.column for test in TESTS)
-        amount = Column("amount_paid" if renamed else self.roles.amount, "numeric", np.empty(0), suspect="high")
-        return amount, *(test.described(roles_given(self.roles)) for test in chosen_tests(self.roles))
+        name = RELATIVE_AMOUNT if self.roles.currency else self.amount_name
+        tests = (test.described(roles_given(self.roles)) for test in chosen_tests(self.roles))
+        return Column(name, "numeric", np.empty(0), suspect="high"), *tests
 
     def stored(self) -> StoredLedger:
         history = self.history.stored()
-        return StoredLedger(data=self.spec, columns=[], ledger=self.roles, negated=self.negated, history=history)
+        stored = StoredLedger(
+            data=self.spec, columns=[], ledger=self.roles, negated=self.negated, history=history, edition=self.edition
+        )
+        return stored.with_lookups(self.lookups)
 
     def own_rows(self) -> Audited:
-        ids = self.history.ids
-        return self._audited(Joined(ids, self.history.entries, np.ones(len(ids), bool), np.arange(len(ids))))
+        return self._audited(self.history.alone())
 
-    def load(self, source: Source) -> Batch:
+    def load(self, source: Source) -> ComparedBatch:
         spec, roles = self.spec, self.roles
-        numeric = {*roles.numbers, *operands_of(spec, roles.numbers)} - spec.operations.keys()
-        wanted = [Column(name, "numeric", np.empty(0)) for name in sorted(numeric)]
-        rows = load_again(spec, source, wanted, extra_text=[*roles.texts, *filter(None, [spec.id])])
-        label = rows.grid.label
+        numeric = sorted({*roles.numbers, *operands_of(spec, roles.numbers)} - {*spec.operations, *roles.texts})
+        wanted = [Column(name, "numeric", np.empty(0)) for name in numeric]
+        rows = load_again(spec, source, wanted, extra_text=roles.texts)
+        grid = rows.grid
         if absent := [name for name in roles.texts if name not in rows.text]:
-            raise RulemineError(f"{label} has no column {listing(absent)}, which the rule's [ledger] names.")
+            raise RulemineError(f"{grid.label} has no column {listing(absent)}, which the rule's [ledger] names.")
 
-        text = {name: np.where(rows.dropped, "", cells) for name, cells in rows.text.items()}
-        grid = Grid(label, text, np.arange(len(rows.ids)) + 1, text.__getitem__, unit="row")
-        raw = {column.name: column.values for column in rows.columns}
-        numbers = {name: derive(spec, name, raw.__getitem__) for name in roles.numbers}
-        entries = read_entries(spec.model_copy(update={"missing": respell_missing(spec, text)}), roles, grid, numbers)
-        joined = self.history.join(rows.ids, entries, by_id=spec.id in text and spec.duplicates != "keep")
+        cells = {name: np.where(rows.dropped, "", text) for name, text in rows.text.items()}
+        cells |= {column.name: column.values for column in rows.columns}
+        own = replace(grid, columns=cells, reread=cells.__getitem__)
+        entries = read_entries(spec.model_copy(update={"missing": respell_missing(spec, cells)}), roles, own)
+        files = np.full(len(grid), "", object) if grid.files is None else grid.files
+        by_id = spec.id is not None and find(spec.id, grid.columns) is not None and spec.duplicates != "keep"
+        joined = self.history.join(rows.ids, entries, files, grid.batch_numbers, by_id=by_id)
         audited = self._audited(joined)
-        warnings = [*rows.warnings, *_compared(joined)]
-        return Batch(rows.ids, rows.dropped, audited.view, warnings, rows.grid, audited.reasons)
+        return ComparedBatch(
+            rows.ids,
+            rows.dropped,
+            audited.view,
+            [*rows.warnings, *_compared(joined, grid), *[_FIRST_EDITION] * (self.edition == 1)],
+            grid,
+            audited.reasons,
+            first_batch=joined.batch[joined.rows],
+            counterparts=audited.counterparts,
+            beyond_chance=_plain_duplicates(audited, grid.current),
+        )
 
     def narrowed(self, tests: Sequence[Predicate]) -> Self:
         """Every test needs the history."""
@@ -122,25 +175,8 @@ class LedgerRecipe:
         return _NO_SQL
 
     def _audited(self, joined: Joined) -> Audited:
-        ids, entries, roles = joined.ids, joined.entries, self.roles
-        amount = -entries.amount if self.negated else entries.amount
-        book = Book(
-            ids=ids,
-            amount=amount,
-            day=entries.day,
-            quantity=np.abs(entries.quantity),
-            entity=entries.entity,
-            document=entries.document,
-            peers=entries.peers,
-            known=joined.known,
-            credits=count_credits(entries.entity, amount),
-            roles=roles_given(roles),
-            headings=Headings(self.spec.id or "row", *map(roles.heading, ("entity", "document", "peers"))),
-            limits=tuple(sorted(set(roles.approval_limits))),
-        )
-        order = np.lexsort((ids.astype(str), entries.document.codes, entries.day))
-        audit = Audit.of(book.take(order), chosen_tests(roles))
-        rows = np.argsort(order)[joined.rows]
+        book, places = book_of(joined, self.spec.id or "row", negated=self.negated, first_edition=self.edition == 1)
+        audit, rows = Audit.of(book, chosen_tests(self.roles)), places[joined.rows]
         points = audit.points()
         evidence = points.sum(0)
         given: dict[str, np.ndarray] = {
@@ -148,16 +184,29 @@ class LedgerRecipe:
             for test, earned, counted in zip(audit.tests, audit.earned, points, strict=True)
         }
         given[MONEY] = np.where(evidence > 0, audit.money_points(evidence), np.nan).astype(np.float32)[rows]
-        values, columns = np.vstack([amount[joined.rows], audit.values[:, rows]]), self.columns
-        return Audited(audit, rows, LedgerView(values, tuple(column.name for column in columns), columns, given))
+        amount = book.total / book.usual_amount if self.roles.currency else book.total
+        values, columns = np.vstack([amount[rows], audit.values[:, rows]]), self.columns
+        view = LedgerView(values, tuple(column.name for column in columns), columns, given)
+        return Audited(audit, joined, places, view)
 
 
-def _compared(joined: Joined) -> list[str]:
-    known, again = joined.known.sum(), joined.known[joined.rows].sum()
-    if again == len(joined.rows):
+def _plain_duplicates(audited: Audited, in_hand: np.ndarray) -> dict[str, np.ndarray]:
+    """A first quarter without a duplicate must not blind the control to the first one."""
+    found = {}
+    for test, surprise in zip(audited.audit.tests, audited.audit.surprise, strict=True):
+        if test.name == "duplicate":
+            found[test.column] = np.zeros(len(in_hand), bool)
+            found[test.column][in_hand] = beyond_chance(surprise[audited.rows[in_hand]])
+    return found
+
+
+def _compared(joined: Joined, grid: Grid) -> list[str]:
+    """A word on what the rows were compared with, unless the earlier months are being remembered."""
+    again = np.count_nonzero(joined.batch[joined.rows] == 0)
+    if again == len(joined.rows) or grid.batches is not None:
         return []
     text = (
-        f"The tests compare these rows with each other and with the run's {known:,} rows. Rows in neither are not "
-        "seen, so give all rows since the run at once."
+        f"The tests compare these rows with each other and with the run's {joined.known.sum():,} rows. Rows in neither "
+        "are not seen, so give all rows since the run at once, or each month in turn with --remember."
     )
     return [f"{text} Of them, {again:,} were recognised as the run's own." if again else text]

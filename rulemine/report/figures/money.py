@@ -25,11 +25,11 @@ def bars(sizes: Sequence[tuple[str, float]], axis: str, title: str, caption: str
     return finish(axes, title, caption + more)
 
 
-def by_month(months: Sequence[Share]) -> Figure:
+def by_month(months: Sequence[Share], remark: str = "") -> Figure:
     axes = plot("Month", "Money on the list", size=(canvas.HALF, _HEIGHT), right=0.25, top=0.08)
     places = [12 * int(month.name[:-3]) + int(month.name[-2:]) for month in months]
     axes.bar(places, [month.listed_money for month in months], 0.7, color=canvas.BLUE)
     step = -(-len(months) // _MOST_TICKS)
     axes.set_xticks(places[::step], [month.name for month in months[::step]])
     axes.grid(axis="y")
-    return finish(axes, "Money on the list, by month", "One very large amount can make a month stand out.")
+    return finish(axes, "Money on the list, by month", f"One very large amount can make a month stand out.{remark}")

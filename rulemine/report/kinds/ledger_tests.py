@@ -5,11 +5,14 @@ from collections.abc import Mapping
 from rulemine.rules.predicate import Predicate
 
 _DUPLICATES = {
-    "same document": "it repeats the amount and document number of another {one}",
-    "retyped document": "it repeats the amount and document number of another {one}, perhaps retyped",
-    "same amount": "it repeats the amount of another {one}, with its document number or within three weeks",
+    "same document": "it repeats the {same}amount and document number of another {one}",
+    "retyped document": "it repeats the {same}amount and document number of another {one}, perhaps retyped",
+    "same amount": "it repeats the {both}amount of another {one}, with its document number or within three weeks",
 }
+_OR_NUMBER = ", with its document number or"
+_UNLESS = ", unless that is a custom or was credited"
 _TESTS = {
+    "times_median": "its amount is {ratio} the median in its currency",
     "split_parts": "it is one of {value} or more parts under an approval limit that they reach together",
     "times_peers": "its {size} is {ratio} the usual for {peers}",
     "times_usual": "its {size} is {ratio} the usual for its {entity}",
@@ -30,7 +33,9 @@ def test_words(predicate: Predicate, roles: Mapping[str, str], one: str, many: s
     if not predicate.source.startswith("column:"):
         return None
     if name == "duplicate" and predicate.op == "in" and value == tuple(reversed(_DUPLICATES))[-len(value) :]:
-        return _DUPLICATES[value[0]].format(one=one)
+        same, both = (f"{entity}, ", f"{entity} and ") if "entity" in roles else ("", "")
+        text = _DUPLICATES[value[0]] if "document" in roles else _DUPLICATES[value[0]].replace(_OR_NUMBER, "")
+        return text.format(one=one, same=same, both=both) + _UNLESS
     if name not in _TESTS:
         return None
     if value == ("yes",):

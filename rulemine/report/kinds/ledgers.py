@@ -37,7 +37,7 @@ class LedgerWords(Words):
         )
 
     def compared(self) -> str:
-        picture, facts = self.picture, [f"{self.count(self.summary.objects)} worth {_money(self.picture.whole.money)}"]
+        picture, facts = self.picture, [f"{self.count(self.summary.objects)} worth {self._sums(listed=False)}"]
         if picture.entity_count:
             facts.append(f"for {self._entities(picture.entity_count)}")
         if picture.period:
@@ -50,7 +50,7 @@ class LedgerWords(Words):
     def highlights(self) -> list[str]:
         if not self.rule:
             return []
-        picture, total = self.picture, _money(self.picture.whole.listed_money)
+        picture, total = self.picture, self._sums(listed=True)
         spread = f" over {self._entities(picture.listed_entities)}" if picture.entity_count else ""
         beyond = ["The ledger fails the audit tests more than chance explains."] if self.details.stands_out else []
         return [*beyond, f"The list comes to {total}{spread}: money to check, not money lost."]
@@ -87,10 +87,10 @@ class LedgerWords(Words):
         return Column(self.picture.amount, self.result.ranking[source], "money", source)
 
     def top_columns(self, rows: pd.DataFrame) -> list[Column]:
-        return self._raw(rows, ("entity", "date", "document"))
+        return self._raw(rows, ("entity", "date", "document", "currency"))
 
     def columns(self, rows: pd.DataFrame) -> list[Column]:
-        columns = self._raw(rows, ("entity", "date", "document", "peers"))
+        columns = self._raw(rows, ("entity", "date", "document", "peers", "currency"))
         main = rows["main_test"].map({test.name: test.title for test in self.picture.tests}).fillna("")
         columns.append(Column("Main test", main, "text", meaning="is the test that gives it most points.", choice=True))
         if self.picture.period:
@@ -110,7 +110,7 @@ class LedgerWords(Words):
         tests = self.picture.tests
         if self.rule:
             sizes = [(test.title, test.listed_money) for test in tests if test.listed_rows]
-            caption = f"Each {self.one} counts once, for the test that gives it most points."
+            caption = f"Each {self.one} counts once, for the test that gives it most points.{self._only_main}"
             first = money.bars(sizes or [("No test", 0)], "Money on the list", "Money on the list, by test", caption)
         else:
             failing = [(test.title, float(test.rows)) for test in tests]
@@ -138,25 +138,41 @@ class LedgerWords(Words):
         note = (
             "A test counts by how rarely it fails in this ledger, and an entity’s own customs, such as a rent, do not "
             f"count. A {self.one} on the list is shown under the test that gives it most points."
-        )
+        ) + self._only_main
         blocks: list[Block] = [note, Table(tests)]
         if self.rule and picture.months:
-            blocks.append(money.by_month(picture.months))
+            blocks.append(money.by_month(picture.months, self._only_main))
         if not picture.entities:
             return [Part("tests", "The tests", blocks)]
-        sizes = [(entity.name, entity.listed_money) for entity in picture.entities]
-        caption = "entities.csv has them all."
-        blocks.append(money.bars(sizes, "Money on the list", f"Money on the list, by {self._entity}", caption))
+        sizes = [
+            (entity.name, entity.listed_money) for entity in picture.entities if entity.currency == picture.currency
+        ]
+        caption = f"entities.csv has them all.{self._only_main}"
+        if sizes:
+            blocks.append(money.bars(sizes, "Money on the list", f"Money on the list, by {self._entity}", caption))
         entities = [
             Column(self._entity, pd.Series([entity.name for entity in picture.entities]), "text"),
             *self._shares(picture.entities, capital(self.many)),
+            *[Column("Currency", pd.Series([e.currency for e in picture.entities]), "text")] * bool(picture.currencies),
             Column("Main reason", pd.Series([entity.reason for entity in picture.entities]), "text"),
         ]
         lead = (
-            f"The {len(picture.entities):,} with most money on the list, of {picture.listed_entities:,} that have any. "
+            f"The {len({entity.name for entity in picture.entities}):,} with most money on the list, of {picture.listed_entities:,} that have any. "
             f"The reason is that of each one’s best-ranked {self.one}. entities.csv has them all."
         )
         return [Part("tests", "The tests", blocks), Part("entities", "The entities", [lead, Table(entities)])]
+
+    def _sums(self, *, listed: bool) -> str:
+        """Money is summed within each currency."""
+        sums = [
+            (s.listed_money if listed else s.money, s.name) for s in self.picture.currencies or [self.picture.whole]
+        ]
+        return joined([f"{_money(amount)} {name}".strip() for amount, name in sums if amount] or ["0"])
+
+    @property
+    def _only_main(self) -> str:
+        main = self.picture.currency or "no stated currency"
+        return f" Only money in {main} is counted." if len(self.picture.currencies) > 1 else ""
 
     @property
     def _entity(self) -> str:

@@ -1,6 +1,7 @@
 """Document numbers: the same one typed in two ways, and unbroken runs of them."""
 
 import re
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,10 @@ from rulemine.kinds.ledgers.book import Book, Text
 from rulemine.kinds.ledgers.checks.reading import Reading
 
 _NOT_DIGITS = re.compile(r"\D+")
-_PADDING = re.compile(r"[\W_]+|(?<!\d)0+")
+_NUMBER, _NOT_LETTERS = re.compile(r"\d+"), re.compile(r"[\W\d_]+")
 _ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d+")
+_LABEL = re.compile(r"(?i)^\W*(?:(?:invoice|inv|rechnung|re|rg|facture|bill|ref|n[or])(?![a-z])\W*)+")
+_YEAR = re.compile(r"20[0-4]\d")
 _LEAST_RUN = 3  # two numbers in a row are often one order, billed in two parts
 _LEAST_SHARE = 0.5  # of the entity's rows; a busy supplier has short runs by accident
 _CONVINCING_RUN = 5  # a longer run says only that the entity bills often
@@ -20,19 +23,59 @@ _MOST_DIGITS = 15  # that a double holds exactly
 
 def digits(document: Text) -> Text:
     """What survives retyping: the digits without leading zeros. A text without any, such as "n/a", is no number."""
-    kept = [
-        None if _ROUNDED_BY_A_SPREADSHEET.fullmatch(text) else _NOT_DIGITS.sub("", text).lstrip("0") or None
-        for text in document.levels
-    ]
-    codes, levels = pd.factorize(np.array(kept, object))
-    return Text(np.r_[codes, -1][document.codes], levels)
+    return _keyed(document, _digits)
+
+
+def keys_of(some: Book, whole: Book) -> list[np.ndarray]:
+    """Codes that a document shares with its retypings, the surest first: its text, its digits, and its main number.
+
+    A text without digits is a reference only if it goes with one amount in the `whole` ledger, unlike "cash".
+    """
+    text, number = some.document.codes, digits(some.document).codes
+    amounts = np.bincount(whole.document.codes + 1, groups.firsts(groups.codes(whole.document.codes, whole.amount)))
+    letters = _keyed(some.document, lambda own: None if _NUMBER.search(own) else _letters(own) or None).codes
+    letters = np.where(amounts[text + 1] == 1, letters, -1)
+    return [np.where(number >= 0, text, -1), letters, number, _keyed(some.document, _main_number).codes]
 
 
 def retyped(one: str, other: str) -> bool:
-    """Whether two texts with the same digits differ only by additions. `12A` and `12B` are two documents."""
-    shorter, longer = sorted((_PADDING.sub("", text).casefold() for text in (one, other)), key=len)
+    """Whether two texts differ only by additions or in their label. `12A` and `12B` are two documents.
+
+    >>> retyped("INV-2024-0017", "2024/17"), retyped("7710", "7710-1"), retyped("7710-1", "7710-2")
+    (True, True, False)
+    """
+    same_number = _digits(one) == _digits(other) or _within(_numbers(one), _numbers(other))
+    return same_number and _within(_letters(_LABEL.sub("", one)), _letters(_LABEL.sub("", other)))
+
+
+def _within(one: Sequence[str], other: Sequence[str]) -> bool:
+    shorter, longer = sorted((one, other), key=len)
     rest = iter(longer)
-    return all(character in rest for character in shorter)
+    return all(item in rest for item in shorter)
+
+
+def _digits(text: str) -> str | None:
+    return None if _ROUNDED_BY_A_SPREADSHEET.fullmatch(text) else _NOT_DIGITS.sub("", text).lstrip("0") or None
+
+
+def _numbers(text: str) -> list[str]:
+    return [number.lstrip("0") for number in _NUMBER.findall(text)]
+
+
+def _main_number(text: str) -> str | None:
+    """The longest that is no year."""
+    numbers = [number for number in _numbers(text) if not _YEAR.fullmatch(number)] if _digits(text) else []
+    return max(numbers, key=len, default="") or None
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text).casefold()
+
+
+def _keyed(document: Text, key: Callable[[str], str | None]) -> Text:
+    used, places = np.unique(document.codes, return_inverse=True)
+    codes, levels = pd.factorize(np.array([key(document.levels[code]) if code >= 0 else None for code in used], object))
+    return Text(codes[places], levels)
 
 
 def consecutive(book: Book) -> Reading:

@@ -19,7 +19,7 @@ _LEAST_EXCESS = 2.0  # times the expected share, for a digit to be blamed
 
 def round_amounts(book: Book) -> Reading:
     """Round amounts are commoner among large ones, so each is judged among those with as many digits."""
-    magnitude = groups.codes(np.floor(np.log10(book.amount)))
+    magnitude = groups.codes(np.floor(np.log10(book.amount)), book.currency.codes)
     among = groups.total(magnitude, book.known)
     unit, strength = np.full(len(book), np.nan), np.zeros(len(book))
     for candidate in _UNITS:

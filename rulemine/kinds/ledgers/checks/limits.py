@@ -1,6 +1,7 @@
 """Amounts that seem to avoid an approval limit: by staying just under it, or by being split."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -28,6 +29,17 @@ class _Split:
     part: np.ndarray
     windows: groups.Windows
 
+    def members(self, row: int) -> np.ndarray:
+        """The parts near a row. It takes no longer where they are many."""
+        parts, before = self._parts
+        return parts[before[self.windows.start[row]] : before[self.windows.stop[row]]]
+
+    @cached_property
+    def _parts(self) -> tuple[np.ndarray, np.ndarray]:
+        """The parts in the windows' order, and how many stand before each place in it."""
+        is_part = self.part[self.windows.order]
+        return self.windows.order[is_part], np.r_[0, np.cumsum(is_part)]
+
 
 def under_limit(book: Book) -> Reading:
     limits = np.r_[book.limits, np.inf]
@@ -46,37 +58,34 @@ def split(book: Book) -> Reading:
         _Split(limit, most, (book.amount >= least * limit) & (book.amount < limit) & ~book.standing, window)
         for limit, (least, most), window in product(book.limits, _SHAPES, windows)
     ]
-    surprise, best, parts = np.zeros(len(book)), np.zeros(len(book), int), np.zeros(len(book))
+    (surprise, parts, together), best = np.zeros((3, len(book))), np.zeros(len(book), int)
     for index, way in enumerate(ways):
-        found, count = _surprise(book, way)
+        found, count, cents = _surprise(book, way)
         better = found > surprise
         surprise[better], best[better], parts[better] = found[better], index, count[better]
+        together[better] = cents[better] / 100
     surprise = np.maximum(surprise - np.log10(len(ways)), 0)  # each way was one more try
 
-    def members(row: int) -> np.ndarray:
-        rows = ways[best[row]].windows.rows(row)
-        return rows[ways[best[row]].part[rows]]
-
     def cites(row: int) -> np.ndarray:
-        rows = members(row)
+        rows = ways[best[row]].members(row)[: _MOST_CITED + 1]
         return rows[rows != row][:_MOST_CITED]
 
     def sentence(row: int) -> str:
-        way, rows = ways[best[row]], members(row)
+        way = ways[best[row]]
+        rows = way.members(row)
         first, last = book.day[rows[[0, -1]]]
         when = f"on {date(first)}" if first == last else f"from {date(first)} to {date(last)}"
-        others = rows[rows != row]
-        cited = ", ".join(book.ids[others[:_MOST_CITED]]) + (" and more" if len(others) > _MOST_CITED else "")
+        cited = ", ".join(book.ids[cites(row)]) + (" and more" if len(rows) > _MOST_CITED + 1 else "")
         return (
             f"one of {len(rows)} amounts for {book.who(row)} {when}, each under the approval limit of "
-            f"{money(way.limit)} and together {money(book.amount[rows].sum())} (with {book.headings.id} {cited})"
+            f"{money(way.limit)} and together {money(together[row])} (with {book.headings.id} {cited})"
         )
 
     return Reading(np.where(surprise > 0, parts, np.nan), surprise, sentence, surprise, cites=cites)
 
 
-def _surprise(book: Book, way: _Split) -> tuple[np.ndarray, np.ndarray]:
-    """How unlikely so many parts are among the entity's rows of those days, going by its other days; and how many."""
+def _surprise(book: Book, way: _Split) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """How unlikely so many parts are among the entity's rows of those days; how many they are; and their cents."""
     parts, near = way.windows.total(way.part), way.windows.size
     cents = way.windows.total(np.where(way.part, np.round(100 * book.amount), 0))
     rows = np.flatnonzero(way.part & (parts > 1) & (parts <= way.most) & (cents >= 100 * way.limit))
@@ -86,4 +95,4 @@ def _surprise(book: Book, way: _Split) -> tuple[np.ndarray, np.ndarray]:
     companions = bdtrc(parts[rows] - 2, near[rows] - 1, (far_parts[rows] + prior) / (far[rows] + 1))
     surprise = np.zeros(len(book))
     surprise[rows] = np.where(companions <= _CUSTOMARY, surprise_of(way.part.mean() * companions), 0)
-    return surprise, parts
+    return surprise, parts, cents

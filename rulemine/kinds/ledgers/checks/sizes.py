@@ -19,7 +19,12 @@ _PRIOR_ROWS = 4  # the common spread counts as this many rows of each group
 # How far a group's own spread replaces the common one in the ranking. Wrong prices cluster in some products and
 # widen their spread, so it is trusted little. A payee that always gets about the same is the point of the other test.
 _TRUST_IN_PEERS, _TRUST_IN_HISTORY = 0.25, 0.75
-_FEW = 3  # a size that an entity gets more often than this is a second kind of bill, and counts less and less
+# A size that an entity gets more often than this is a second kind of bill, and counts less and less. A wild one must
+# come more often to show that.
+_FEW, _FEW_WILD = 3, 10
+# An amount this many times the usual, and this many median deviations, is wild unless it is a standing payment. It has
+# no say in the spread, or several would hide each other.
+_WILD_RATIO, _WILD_DEVIATIONS = 10.0, 4.0
 _CLIP = 6.0  # median deviations, or four standard ones: wilder rows would hide each other
 _TAIL = 0.05  # the share of rows from which the tail is extrapolated
 _LEAST_HALVING = 0.25  # standard deviations in which the tail halves; a normal one does at its top 5%
@@ -32,7 +37,8 @@ def against_peers(book: Book) -> Reading:
         return _compare(
             book, group, book.has("peers"), _TRUST_IN_PEERS, lambda row: f"{book.headings.peers} {book.peers[row]}"
         )
-    has_history = book.has("entity") & (groups.total(book.party, book.known) >= LEAST_ROWS)
+    own_rows = groups.total(groups.codes(book.party, book.currency.codes), book.known)
+    has_history = book.has("entity") & (own_rows >= LEAST_ROWS)
     return _compare(book, np.zeros(len(book), int), ~has_history, _TRUST_IN_PEERS, lambda row: "the whole ledger")
 
 
@@ -49,7 +55,7 @@ def against_history(book: Book) -> Reading:
 
 def _compare(book: Book, group: np.ndarray, judged: np.ndarray, trust: float, whose: Callable[[int], str]) -> Reading:
     """A unit price can be wrong either way. An amount matters only when it is too large."""
-    priced = "quantity" in book.roles
+    priced, group = "quantity" in book.roles, groups.codes(group, book.currency.codes)
     size = book.amount / book.quantity if priced else book.amount
     rows = groups.total(group, book.known)
     usual = np.where(rows >= LEAST_ROWS, groups.median(group, size, book.known), np.nan)
@@ -60,21 +66,27 @@ def _compare(book: Book, group: np.ndarray, judged: np.ndarray, trust: float, wh
 
     distance = np.abs(deviation)
     common = max(float(np.median(distance[counted])), _LEAST_SPREAD)
-    wide = groups.quantile(group, distance, counted, _WIDE) / _WIDE_IN_MEDIANS
-    own = np.maximum(groups.median(group, distance, counted), wide)
+    middle, wild = groups.median(group, distance, counted), np.zeros(len(book), bool)
+    if not (priced or book.first_edition):
+        wild = ~book.standing & (
+            deviation > np.maximum(np.log(_WILD_RATIO), _WILD_DEVIATIONS * np.fmax(middle, common))
+        )
+        counted = counted & ~wild
+    own = np.maximum(middle, groups.quantile(group, distance, counted, _WIDE) / _WIDE_IN_MEDIANS)
     own = np.sqrt((rows * own**2 + _PRIOR_ROWS * common**2) / (rows + _PRIOR_ROWS))
     excess = distance if priced else deviation
     failed = judged & (excess >= np.log(_LEAST_RATIO))
     # As in Laplace's law, each median deviation halves the chance.
     strength = np.log10(2) * excess / (own**trust * common ** (1 - trust))
     surprise = _surprise(group, np.minimum(distance, _CLIP * np.maximum(own, common)), excess, counted)
-    company = 1 if priced else np.maximum(_company(book) / _FEW, 1)
+    company = 1 if priced else np.maximum(_company(book) / np.where(wild, _FEW_WILD, _FEW), 1)
 
     def sentence(row: int) -> str:
         ratio = size[row] / usual[row]
         compared = f"{times(ratio)} times" if ratio > 1 else f"1/{times(1 / ratio)} of"
+        unit = f" in {book.currency[row]}" if book.currency[row] else ""
         subject = f"the unit price, {money(size[row])}, is " if priced else ""
-        return f"{subject}{compared} the usual {money(usual[row])} for {whose(row)} ({rows[row]:,.0f} rows)"
+        return f"{subject}{compared} the usual {money(usual[row])} for {whose(row)} ({rows[row]:,.0f} rows{unit})"
 
     return Reading(
         np.where(judged, size / usual, np.nan),
@@ -88,7 +100,8 @@ def _compare(book: Book, group: np.ndarray, judged: np.ndarray, trust: float, wh
 def _company(book: Book) -> np.ndarray:
     """How many of the entity's rows are within a factor of two of this amount."""
     tenths = np.round(10 * np.log2(book.amount))
-    return np.where(book.has("entity"), groups.Windows.of(book.party, tenths, 10).size, 1)
+    own = groups.codes(book.party, book.currency.codes)
+    return np.where(book.has("entity"), groups.Windows.of(own, tenths, 10).size, 1)
 
 
 def _surprise(group: np.ndarray, clipped: np.ndarray, excess: np.ndarray, counted: np.ndarray) -> np.ndarray:
