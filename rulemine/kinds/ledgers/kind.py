@@ -29,7 +29,7 @@ _SHOWN_NAMES = 3  # in a warning; entities.csv has all
 
 @dataclass(frozen=True, kw_only=True)
 class LedgerSetup(Setup):
-    recipe: LedgerRecipe
+    ledger: LedgerRecipe  # `recipe` may come to be one that wraps it
     audited: Audited
 
 
@@ -45,6 +45,7 @@ class Ledgers:
         return LedgerSetup(
             spec=with_defaults(spec, nulls=["shuffle"], predicates="columns"),
             recipe=recipe,
+            ledger=recipe,
             audited=audited,
             view=audited.view,
             null=ledger_null(audited.view, audited.audit, spec),
@@ -55,7 +56,7 @@ class Ledgers:
 
     def portray(self, data: Dataset[Entries], setup: Setup, listing: Listing) -> Portrait:
         assert isinstance(setup, LedgerSetup)
-        return portrait(data, setup.recipe, setup.audited, listing)
+        return portrait(data, setup.ledger, setup.audited, listing)
 
     def recipe(self, stored: Content) -> LedgerRecipe:
         return LedgerRecipe.from_stored(stored)

@@ -156,8 +156,9 @@ class LedgerWords(Words):
             *[Column("Currency", pd.Series([e.currency for e in picture.entities]), "text")] * bool(picture.currencies),
             Column("Main reason", pd.Series([entity.reason for entity in picture.entities]), "text"),
         ]
+        shown = len({entity.name for entity in picture.entities})
         lead = (
-            f"The {len({entity.name for entity in picture.entities}):,} with most money on the list, of {picture.listed_entities:,} that have any. "
+            f"The {shown:,} with most money on the list, of {picture.listed_entities:,} that have any. "
             f"The reason is that of each one’s best-ranked {self.one}. entities.csv has them all."
         )
         return [Part("tests", "The tests", blocks), Part("entities", "The entities", [lead, Table(entities)])]
