@@ -84,22 +84,24 @@ def read_payments(data: Path, name: str) -> pd.DataFrame:
 
 
 def write_example(folder: Path) -> None:
-    """A year with schemes, and the January after it, in which the largest invoice of December is paid again."""
+    """A year with schemes, and two more months, in each of which the largest invoice of the one before comes again."""
     clean = clean_ledger(3_000, 1)
     year = with_schemes(clean, 12, 1)
     year.drop(columns="scheme").to_csv(folder / "payments.csv", index=False, float_format="%.2f")
     year.loc[year.scheme != "", ["id", "scheme"]].to_csv(folder / "schemes.csv", index=False)
-    again = clean.loc[[clean[clean.Date.dt.month == 12].Amount.idxmax()]]
-    again = again.assign(Date=pd.Timestamp("2025-01-09"), Invoice="INV " + again.Invoice)
-    january = clean[clean.Date.dt.month == 1]
-    january = january.assign(
-        Date=january.Date + pd.Timedelta(days=371),
-        Invoice=(january.Invoice.astype(int) + 100_000).astype(str),
-        Amount=january.Amount * 1.03,
-    )
-    month = pd.concat([january, again]).sort_values("Date", kind="stable", ignore_index=True)
-    month.insert(0, "id", [f"P{len(year) + 1 + row}" for row in month.index])
-    month.to_csv(folder / "next_month.csv", index=False, float_format="%.2f")
+    earlier, count = clean[clean.Date.dt.month == 12], len(year)
+    for number, name in enumerate(("next_month.csv", "second_month.csv"), 1):
+        again = earlier.loc[[earlier.Amount.idxmax()]]
+        again = again.assign(Date=pd.Timestamp(2025, number, 3 * (4 - number)), Invoice="INV " + again.Invoice)
+        earlier = clean[clean.Date.dt.month == number].assign(
+            Date=lambda rows: rows.Date + pd.Timedelta(days=371),
+            Invoice=lambda rows: (rows.Invoice.astype(int) + 100_000).astype(str),
+            Amount=lambda rows: rows.Amount * 1.03,
+        )
+        month = pd.concat([earlier, again]).sort_values("Date", kind="stable", ignore_index=True)
+        month.insert(0, "id", [f"P{count + 1 + row}" for row in month.index])
+        month.to_csv(folder / name, index=False, float_format="%.2f")
+        count += len(month)
 
 
 def main() -> None:

@@ -106,7 +106,7 @@ def _verdict_files(folder: Path, names: Sequence[str]) -> Iterator[Labels]:
 def _news(state: np.ndarray, in_rule: np.ndarray) -> list[str]:
     lines = []
     if beside := np.count_nonzero((state == NEW) & ~in_rule):
-        lines.append(f"The rule has no line for duplicates. Listed beside it, as beyond chance: {beside:,}.")
+        lines.append(f"Listed beside the rule, for failing a test that it lacks beyond chance: {beside:,}.")
     words = {EARLIER: "of earlier data", CLEARED: "cleared", CONFIRMED: "confirmed"}
     old = [f"{count:,} {text}" for word, text in words.items() if (count := np.count_nonzero(state == word))]
     if old or beside:

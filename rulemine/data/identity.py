@@ -96,7 +96,9 @@ def _hashed(grid: Grid, name: str) -> np.ndarray:
     texts = np.array([cell.strip() for cell in distinct], object)
     numbers = pd.to_numeric(texts, errors="coerce").astype(float)
     is_number = (np.abs(numbers) < 10.0**_DIGITS) | (texts == "")
-    return np.where(is_number, _hashed_numbers(numbers), pd.util.hash_array(texts, categorize=False))[codes]
+    hashes = pd.util.hash_array(texts, categorize=False)
+    hashes[is_number] = _hashed_numbers(numbers[is_number])
+    return hashes[codes]
 
 
 def _hashed_numbers(numbers: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Later rows that a recipe has compared with earlier ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,5 +14,5 @@ class ComparedBatch(Batch):
     first_batch: np.ndarray  # in which each row first came: 0 for the run, and then as in `Grid.batches`
     # For some rows, the others that their reasons name. It is indexed by the position of the row that names each.
     counterparts: Callable[[np.ndarray], pd.DataFrame] | None = None
-    # By a column of the view, the rows that fail its test beyond chance. They are findings if no rule has that test.
-    beyond_chance: dict[str, np.ndarray] | None = None
+    # From the columns that a rule tests, the rows that plainly fail a test of which it knows nothing.
+    unforeseen: Callable[[Collection[str]], np.ndarray] | None = None

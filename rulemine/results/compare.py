@@ -78,7 +78,7 @@ def _identities(first: Record, second: Record) -> tuple[pd.Series, pd.Series]:
 
 def _data_digest(record: Record) -> str | None:
     path = tomllib.loads(record.details.spec)["data"].get("path", "DataFrame")
-    return record.summary.inputs.get(path, record.summary.inputs.get("DataFrame"))
+    return record.summary.inputs.get(str(path), record.summary.inputs.get("DataFrame"))
 
 
 def _changes(before: Mapping[str, str], after: Mapping[str, str]) -> list[Change]:

@@ -1,6 +1,6 @@
 """Which of the rows that `apply` flags are news: not those of an earlier month, and not those that were reviewed."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,12 +26,6 @@ class Findings:
     @property
     def new(self) -> np.ndarray:
         return np.flatnonzero(self.state == NEW)
-
-
-def flagged_rows(arrival: Arrival, in_rule: np.ndarray, tested: Collection[str]) -> np.ndarray:
-    """Those that meet the rule, and the later ones that plainly fail a test which is not among the `tested` columns."""
-    plain = [rows for name, rows in arrival.beyond_chance.items() if name not in tested]
-    return in_rule | (np.any(plain, axis=0) & (arrival.first_batch > 0) & ~arrival.batch.dropped)
 
 
 def verdicts_by_key(workbooks: Iterable[Labels]) -> dict[str, bool]:

@@ -1,6 +1,6 @@
 """A file for a saved rule, read with the run's lookups and behind the rows that were remembered since."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -58,10 +58,11 @@ class Arrival:
         found = self.compared.counterparts(rows + before)
         return found.set_axis(found.index - before)
 
-    @property
-    def beyond_chance(self) -> Mapping[str, np.ndarray]:
-        found = self.compared and self.compared.beyond_chance
-        return {name: rows[-len(self.batch.ids) :] for name, rows in (found or {}).items()}
+    def flagged(self, in_rule: np.ndarray, tested: Collection[str]) -> np.ndarray:
+        """The rows that meet a rule over the `tested` columns, and those that its run could not foresee."""
+        if self.compared is None or self.compared.unforeseen is None:
+            return in_rule
+        return in_rule | self.compared.unforeseen(tested)
 
 
 def arrive(recipe: Recipe, data: StoredData, folder: Path | None, source: Path | pd.DataFrame) -> Arrival:

@@ -11,7 +11,6 @@ from rulemine.data.view import checkable_columns
 from rulemine.errors import RulemineError, warn
 from rulemine.kinds.contract import Batch
 from rulemine.results.drift import drift_warnings
-from rulemine.results.findings import flagged_rows
 from rulemine.results.later import Arrival
 from rulemine.results.ranker import FILE, Ranker
 from rulemine.results.reasons import Grounds, cited_cells, reason_column, worth_a_reason
@@ -86,7 +85,7 @@ def score_rows(record: Record, source: Path | pd.DataFrame) -> Applied:
 
 def _flagged(rule: Rule, arrival: Arrival, rows: pd.DataFrame) -> np.ndarray:
     tested = {predicate.name for predicate in plain_predicates(rule._predicates())}
-    return flagged_rows(arrival, rows["in_rule"].to_numpy(bool), tested)
+    return arrival.flagged(rows["in_rule"].to_numpy(bool), tested)
 
 
 def _tested_values(rule: Rule, batch: Batch) -> dict[str, np.ndarray]:

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from rulemine.errors import RulemineError
 from rulemine.spec.faults import BACKSLASH_ADVICE, dotted, model_fault, syntax_fault
 from rulemine.spec.model import Spec
-from rulemine.spec.paths import PATH_KEYS
+from rulemine.spec.paths import PATH_KEYS, with_globs_expanded
 from rulemine.spec.text import decode, read_bytes
 
 SpecSource = str | os.PathLike[str] | Mapping[str, Any]
@@ -27,9 +27,11 @@ _LONGEST_NUMBER = 1_000  # bits, which a float still holds
 def load_spec(source: SpecSource) -> tuple[Spec, Path]:
     """Return the spec, and the folder that its paths are relative to."""
     if isinstance(source, Mapping):
-        return _validate(source, "The spec"), Path.cwd()
-    path = Path(source)
-    return _validate(_parse(path), str(path)), path.absolute().parent
+        spec, folder = _validate(source, "The spec"), Path.cwd()
+    else:
+        path = Path(source)
+        spec, folder = _validate(_parse(path), str(path)), path.absolute().parent
+    return with_globs_expanded(spec, folder), folder
 
 
 def spec_as_dict(spec: Spec) -> dict[str, Any]:

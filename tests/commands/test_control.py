@@ -143,6 +143,13 @@ def test_a_first_period_without_a_duplicate_does_not_blind_the_control(apply):
     assert apply("feb")[["id", "in_rule"]].values.tolist() == [["f", 0]]
 
 
+def test_nor_does_a_rule_of_exact_duplicates_miss_a_retyped_one_or_a_huge_amount(apply):
+    start()
+    later = ("retyped", "V1", "2025-03-03", "INV 7710", 245.67), ("huge", "V3", "2025-03-04", "31", 19_876.5)
+    month(3, *later).to_csv("mar.csv", index=False)
+    assert apply("mar").id.tolist() == ["retyped", "huge"]
+
+
 def test_a_hunchs_window_sees_the_remembered_months(apply):
     hunch = {"family": "expression", "score": "count(*) OVER (PARTITION BY Vendor, Invoice) > 1"}
     start(ledger=None, scorers=[hunch])

@@ -70,10 +70,10 @@ def test_apply_writes_a_workbook_under_that_name_with_reasons_and_the_rows_own_c
     assert apply("flags.xlsx").text
     header, *rows = openpyxl.load_workbook(out.parent / "flags.xlsx").active.values
     found, data = pd.DataFrame(rows, columns=header), planted.claims().frame
-    assert list(header) == ["id", "in_rule", "terms", "reason", *data.columns[1:]]
+    assert list(header) == ["id", "in_rule", "terms", "reason", "positive", "note", *data.columns[1:], "key"]
     assert planted.members(found) == planted.members(result_of("claims").ranking)
-    assert found["reason"].notna().equals(found["in_rule"] == 1)
-    assert found["speed"].tolist() == data["speed"].tolist()
+    assert found["reason"].notna().all()
+    assert found["speed"].tolist() == data["speed"][data.iloc[:, 0].isin(found["id"])].tolist()
 
 
 @pytest.mark.parametrize("name", ["data.csv", "out/rule.json", "out/report.html"])

@@ -104,7 +104,7 @@ def _markings(
         is_flag = not _FLAG_NAMES.isdisjoint(codes.words(name)) and "card" not in codes.words(name) and len(values) == 2
         if not {"method", "mode", "terms"} & set(codes.words(name)):  # a way to pay may be called credit too
             yield from marked(name, list(filter((_YES if is_flag else _CREDIT_TYPE).fullmatch, values)))
-    if "entity" not in roles:
+    if "entity" not in roles or (amount < 0).any():  # what follows is too unsure to overrule a file's signs
         return
     entity = pd.Index(grid.trimmed(roles["entity"]), dtype=object)
     for name in (n for n in grid.columns if n not in (*few, roles["entity"]) and grid.columns[n].dtype == object):

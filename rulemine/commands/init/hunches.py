@@ -16,6 +16,7 @@ from rulemine.spec.data import DataSpec
 
 _USER = frozenset({"by", "user", "username", "poster", "preparer", "clerk", "operator", "usnam", "approver"})
 _MONEY = frozenset({"amount", "amt", "total", "value", "cost", "price"})
+_CLOCKS = ("", " %H:%M", " %H:%M:%S")  # by the colons in a cell
 _LOOKED_AT, _MOST_COLUMNS = 20_000, 100  # enough to choose among
 _LEAST_GROUP = 10  # rows for each value of a column, on average, for its groups to have a usual
 _LEAST_VALUES = 10  # of a measure; fewer are grades or flags
@@ -57,15 +58,11 @@ def _types(
                 if kind in ("text", "number"):
                     if dates or (roles and name != roles.get("date")):
                         continue
-                    timed = ":" in grid.text(name)[0]
+                    timed = min(grid.text(name)[0].count(":"), len(_CLOCKS) - 1)
                     kind = "timestamp" if timed else "date"
-                    dates[name] = _with_time(form) if timed else form
+                    dates[name] = ("%Y-%m-%d" if form == ISO else form) + _CLOCKS[timed]
             types[name] = kind
     return types, dates
-
-
-def _with_time(form: str) -> str:
-    return f"{'%Y-%m-%d' if form == ISO else form} %H:%M"
 
 
 def _hunches(

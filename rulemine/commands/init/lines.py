@@ -25,6 +25,8 @@ def toml(value: object) -> str:
     """A value. JSON's strings and arrays are TOML's too, and a dict becomes an inline table."""
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{toml_key(name)} = {toml(item)}" for name, item in value.items()) + " }"
+    if isinstance(value, str) and '"' in value and "'" not in value and value.isprintable():
+        return f"'{value}'"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from rulemine.kinds.ledgers.book import Book
 from rulemine.kinds.ledgers.catalogue import AuditTest
-from rulemine.kinds.ledgers.checks.reading import Reading, money
+from rulemine.kinds.ledgers.checks.reading import Reading, money, times
 
 # Failing far more often than chance allows adds at most this to a test's rarity. Without a cap, one absurd ratio
 # would outweigh all other evidence and any sum of money.
@@ -21,6 +21,7 @@ _WHOLE_HINT = 1.0  # the rarity of a test that a tenth of the rows fail; a commo
 _MONEY_WEIGHT = 0.4
 _WORTH_A_MENTION = 0.25  # weighted points; a hint that a third of the ledger fails has fewer
 _MOST_MENTIONED = 4
+_LARGE = 10  # times the median payment. A rule may list a row for its size alone
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,8 @@ class Audit:
             return "Not tested: the amount is missing." if np.isnan(amount) else "Not tested: a credit or a zero."
         if clauses and book.credits[row]:
             clauses.append("a credit of the same amount exists")
+        if not clauses and (size := amount / book.usual_amount[row]) >= _LARGE:
+            clauses.append(f"fails no test, but is {times(size)} times the ledger's median payment")
         start = f"{'Document total' if 'line' in book.roles else 'Amount'} {money(amount)} {book.currency[row]}"
         return f"{start.rstrip()}: {'; '.join(clauses) or 'fails no test'}."
 

@@ -84,9 +84,9 @@ def excess(audit: Audit) -> Excess:
     return Excess(beyond_chance=bool(many or q_values.min() <= _LEVEL), rows=rows)
 
 
-def beyond_chance(surprise: np.ndarray) -> np.ndarray:
-    """Which of some rows one model of chance finds, at the level at which a ledger beats chance."""
-    return _q_values(10.0 ** -surprise.astype(float), 1) <= _LEVEL
+def beyond_chance(surprise: np.ndarray, tries: int) -> np.ndarray:
+    """Which of some rows one of so many models of chance finds, at the level at which a ledger beats chance."""
+    return _q_values(10.0 ** -surprise.astype(float), tries) <= _LEVEL
 
 
 def coincidence(rarities: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -74,6 +74,21 @@ class Audited:
     def cited(self, positions: np.ndarray) -> Sequence[np.ndarray]:
         """For each of these rows, the ids of the others that its reason names."""
         return [self.audit.book.ids[self.audit.cited(row)] for row in self.rows[positions]]
+
+    def unforeseen(self, positions: np.ndarray, tested: Collection[str]) -> np.ndarray:
+        """Which of these rows lose money beyond chance, in a way that a rule over the `tested` columns cannot see.
+
+        A rule describes what its run found, and a first quarter without a duplicate must not blind the control to one.
+        """
+        audit, rows, of_run = self.audit, self.rows[positions], self.audit.book.batch == 0
+        direct, found = [place for place, test in enumerate(audit.tests) if test.direct], np.zeros(len(rows), bool)
+        for place in direct:
+            test, surprise = audit.tests[place], audit.surprise[place]
+            kind = audit.values[place] if test.levels else np.zeros(len(surprise))
+            seen = kind[of_run][beyond_chance(surprise[of_run], len(direct))]
+            unknown = ~np.isin(kind[rows], seen) | (test.name == "duplicate" and test.column not in tested)
+            found |= unknown & beyond_chance(surprise[rows], len(direct))
+        return found & ~of_run[rows]
 
     def counterparts(self, positions: np.ndarray) -> pd.DataFrame:
         """Those others, with their cells in the ledger's roles."""
@@ -161,7 +176,7 @@ class LedgerRecipe:
             audited.reasons,
             first_batch=joined.batch[joined.rows],
             counterparts=audited.counterparts,
-            beyond_chance=_plain_duplicates(audited, grid.current),
+            unforeseen=partial(audited.unforeseen, np.flatnonzero(grid.current)),
         )
 
     def narrowed(self, tests: Sequence[Predicate]) -> Self:
@@ -188,16 +203,6 @@ class LedgerRecipe:
         values, columns = np.vstack([amount[rows], audit.values[:, rows]]), self.columns
         view = LedgerView(values, tuple(column.name for column in columns), columns, given)
         return Audited(audit, joined, places, view)
-
-
-def _plain_duplicates(audited: Audited, in_hand: np.ndarray) -> dict[str, np.ndarray]:
-    """A first quarter without a duplicate must not blind the control to the first one."""
-    found = {}
-    for test, surprise in zip(audited.audit.tests, audited.audit.surprise, strict=True):
-        if test.name == "duplicate":
-            found[test.column] = np.zeros(len(in_hand), bool)
-            found[test.column][in_hand] = beyond_chance(surprise[audited.rows[in_hand]])
-    return found
 
 
 def _compared(joined: Joined, grid: Grid) -> list[str]:

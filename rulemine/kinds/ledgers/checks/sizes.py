@@ -25,6 +25,7 @@ _FEW, _FEW_WILD = 3, 10
 # An amount this many times the usual, and this many median deviations, is wild unless it is a standing payment. It has
 # no say in the spread, or several would hide each other.
 _WILD_RATIO, _WILD_DEVIATIONS = 10.0, 4.0
+_MOST_WILD = 20  # in a group. More are the long tail of its amounts, which the spread must know of
 _CLIP = 6.0  # median deviations, or four standard ones: wilder rows would hide each other
 _TAIL = 0.05  # the share of rows from which the tail is extrapolated
 _LEAST_HALVING = 0.25  # standard deviations in which the tail halves; a normal one does at its top 5%
@@ -71,6 +72,7 @@ def _compare(book: Book, group: np.ndarray, judged: np.ndarray, trust: float, wh
         wild = ~book.standing & (
             deviation > np.maximum(np.log(_WILD_RATIO), _WILD_DEVIATIONS * np.fmax(middle, common))
         )
+        wild &= groups.total(group, wild) <= _MOST_WILD
         counted = counted & ~wild
     own = np.maximum(middle, groups.quantile(group, distance, counted, _WIDE) / _WIDE_IN_MEDIANS)
     own = np.sqrt((rows * own**2 + _PRIOR_ROWS * common**2) / (rows + _PRIOR_ROWS))
