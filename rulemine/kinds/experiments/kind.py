@@ -45,7 +45,7 @@ class Conditions:
             recipe=ConditionsRecipe(data.spec, data.body.take(np.arange(0)), preparation),
             view=view,
             null=null,
-            shape=Shape(least=least),
+            shape=Shape(thrifty=False, least=least),
             resample=partial(resampled, view, spec.seed),
             default_pool=families.default_pool(view),
             steps=steps,
