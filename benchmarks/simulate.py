@@ -10,6 +10,16 @@ import rulemine
 
 SHIFTS = {3: 4.0, 5: 3.0, 10: 2.0}  # replicates per condition, to the positives' shift in standard deviations
 
+# For `patterned`: five groups in each of three cell types, and four over a time course.
+CELL_TYPES: dict[str, list[float]] = {"A": [1, 0, 0, 0, 2], "B": [0, 1, 0, 1, 1], "C": [0, 0, 1, 1, 0]}
+TIME_COURSE: dict[str, list[float]] = {
+    "t0": [0, 0, 0, 0],
+    "t1": [1, 0, 1, -1],
+    "t2": [1, 0, 0, -1],
+    "t4": [1, 1, 0, -1],
+    "t8": [1, 1, 0, 0],
+}
+
 PAPER_POOL: list[dict[str, Any]] = [  # 24 scorers, 20 opposites and one random
     {"family": "anova", "opposite": True},
     {"family": "sam", "direction": ["up", "both"], "opposite": True},
@@ -82,6 +92,44 @@ def genes(
         :, None
     ]
     return two_conditions(rng.normal(8, 2, (objects, 1)) + noise * rng.lognormal(-1.2, 0.4, (objects, 1)), positive)
+
+
+def of_groups(values: np.ndarray, conditions: list[str], positive: np.ndarray) -> Simulated:
+    """`values[object, sample]`, with equally many samples of each condition in turn."""
+    replicates = values.shape[1] // len(conditions)
+    names = [f"{condition}_{i + 1}" for condition in conditions for i in range(replicates)]
+    globs = {condition: [f"{condition}_*"] for condition in conditions}
+    return _simulated(pd.DataFrame(values, columns=names), positive, kind="conditions", conditions=globs)
+
+
+def patterned(
+    profiles: dict[str, list[float]], seed: int = 0, *, each: int = 80, objects: int = 3000, replicates: int = 3
+) -> tuple[Simulated, pd.Series]:
+    """Groups of rows that follow `profiles[condition][group]`, times 1 to 2.5 in log2; and each row's group or -1."""
+    rng, levels = np.random.default_rng([seed, 16]), np.array(list(profiles.values()), float).T
+    group = np.r_[np.repeat(np.arange(len(levels)), each), np.full(objects - each * len(levels), -1)]
+    means = np.where(group[:, None] >= 0, levels[group], 0) * rng.uniform(1, 2.5, (objects, 1))
+    noise = rng.lognormal(-1.2, 0.3, (objects, 1)) * rng.normal(size=(objects, len(profiles) * replicates))
+    values = rng.normal(8, 2, (objects, 1)) + means.repeat(replicates, axis=1) + noise
+    data = of_groups(values, list(profiles), group >= 0)
+    return data, pd.Series(group, data.positive.index)
+
+
+def pull_down(
+    seed: int = 0, *, binders: int = 100, objects: int = 2000, baits: int = 1, width: float = 1.0, stray: float = 0.01
+) -> Simulated:
+    """Log2 intensities of three controls and three of each bait, which are lost below each run's limit, and at random.
+
+    Binders are 2 to 8 lower in the controls, where they are therefore often missing.
+    """
+    rng, samples = np.random.default_rng([seed, 17]), 3 + 3 * baits
+    level, positive = rng.normal(25, 2.3, (objects, 1)), np.arange(objects) < binders
+    level[positive] += 1
+    values = level + rng.lognormal(-1.2, 0.3, (objects, 1)) * rng.normal(size=(objects, samples))
+    values[positive, :3] -= rng.uniform(2, 8, (binders, 1))
+    limits = rng.normal(22.5, 0.3, samples) + rng.normal(0, width, values.shape)
+    values[(values < limits) | (rng.random(values.shape) < stray)] = np.nan
+    return of_groups(values, ["Ctrl", *(f"Bait{i + 1}" for i in range(baits))], positive)
 
 
 def planted_table(seed: int = 0, rows: int = 5000) -> Simulated:

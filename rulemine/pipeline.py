@@ -16,7 +16,7 @@ from rulemine.results.record import Record
 from rulemine.review.learning import Lesson, confirmed_class, reweighed, with_like_rows
 from rulemine.review.verdicts import read_verdicts
 from rulemine.rules.claims import measure, stability
-from rulemine.rules.describe import plan_for, search_rule, top_n_predicates
+from rulemine.rules.describe import plan_for, rule_of_patterns, search_rule, top_n_predicates
 from rulemine.rules.predicate import term_masks, with_votes
 from rulemine.rules.simplify import arranged, simplify
 from rulemine.rules.sources import source_values, testable
@@ -80,13 +80,14 @@ def _describe(
     sources = testable(view, scores.pool, selection, limits, experts=shape.votes)
     predicates = top_n_predicates(sources, view, ranking, top)
     planned = plan_for(predicates, top, found.null.population or view.size, limits, shape)  # k and N from the theory
-    description = search_rule(predicates, top, planned, view, limits, shape)  # which starts from the plan
+    patterns = rule_of_patterns(sources, view, ranking, top, limits, shape)
+    description = patterns or search_rule(predicates, top, planned, view, limits, shape)  # from the plan
     if description is None:
         return None
     values = with_votes(description.terms, source_values(description.sources, view))
-    terms = arranged(simplify(description.terms), values)  # by sympy
+    terms = patterns.terms if patterns else arranged(simplify(description.terms), values)  # by sympy
     masks = term_masks(terms, values, view.size)
-    claims = measure(terms, description.sources, masks.sum(0) > 0, found, top, workers)
+    claims = measure(terms, description.sources, masks, found, top, workers)
     stable = None
     if job.setup.resample and limits.resamples:
         stable = stability(description, job.setup.resample, limits.resamples, workers)

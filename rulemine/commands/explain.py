@@ -14,6 +14,7 @@ from rulemine.results.record import Record
 from rulemine.rules.predicate import Predicate, number_text
 
 _MOST_SCORERS = 5  # the heaviest; lighter ones move the rank little
+_MOST_OTHERS = 5  # ids that share a symbol
 _COMPARED_IDS = 20_000  # comparing a name with more would take many seconds
 _NEAR_CUT = 1e-5  # six digits could round a value that is this close, relatively, to the other side
 
@@ -21,9 +22,7 @@ _NEAR_CUT = 1e-5  # six digits could round a value that is this close, relativel
 def explain(result: Record, id: str) -> str:
     tell(result.edits)
     words, ranking = words_for(result), result.ranking
-    found = np.flatnonzero(ranking["id"] == id)
-    if not len(found):
-        found = np.flatnonzero(ranking["id"] == unguard(id))
+    found = _named(words, id)
     if not len(found):
         dropped = " Rows left out by `drop` are not in the result." if result.summary.dropped else ""
         raise RulemineError(f"There is no id '{id}' in this result.{_nearest(words, id)}{dropped}")
@@ -36,6 +35,9 @@ def explain(result: Record, id: str) -> str:
     else:
         status = "is not in the rule: it meets no line in full"
     lines = [f"{row['id']} {status}.", f"Rank {row['rank']:,} of {len(ranking):,}."]
+    if len(found) > 1:
+        others = joined(ranking["id"].iloc[found[1:]].tolist(), most=_MOST_OTHERS)
+        lines.append(f"It is the best-ranked of {len(found):,} called '{id}'. Give the id for another: {others}.")
     if why := str(reasons(words, found[:1])[0]):
         lines.append(why)
     lines += [f"{name}: {number(row[column])}" for name, column in words.annotations.items()]
@@ -53,8 +55,24 @@ def explain(result: Record, id: str) -> str:
     return "\n".join(lines)
 
 
+def _named(words: Words, name: str) -> np.ndarray:
+    """The positions of the object with this id, or else of those that its first annotation calls so.
+
+    A protein group lists several symbols, with semicolons between them.
+    """
+    ranking = words.result.ranking
+    for spelled in (name, unguard(name)):
+        if len(found := np.flatnonzero(ranking["id"] == spelled)):
+            return found
+    if not words.annotations:
+        return found
+    labels = ranking[next(iter(words.annotations.values()))].fillna("").astype(str)
+    among = [name.casefold() in (part.strip() for part in label.casefold().split(";")) for label in labels]
+    return np.flatnonzero(labels == name if (labels == name).any() else among) if name else found
+
+
 def _nearest(words: Words, name: str) -> str:
-    """An object with that annotation, such as a gene symbol, or else a similar id."""
+    """An object with that in a later annotation, or else a similar id."""
     ranking = words.result.ranking
     for title, column in words.annotations.items():
         if len(ids := ranking["id"][ranking[column] == name]):
@@ -81,6 +99,8 @@ def _holds(predicate: Predicate, row: pd.Series) -> bool:
 
 def _evidence(words: Words, predicate: Predicate, row: pd.Series) -> str:
     value, scored = row[predicate.source], predicate.source.startswith("scorer:")
+    if pd.isna(value) and predicate.source.startswith("scorer:pattern("):
+        return "it does not have this pattern"
     if pd.isna(value):
         return "it has no score" if scored else "it has no value"
     if predicate.tests:

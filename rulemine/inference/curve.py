@@ -42,6 +42,24 @@ class TailCurve:
         """`[sample, size]`: the false objects in each list."""
         return self.shares * self.negatives
 
+    @cached_property
+    def false(self) -> np.ndarray:
+        """The false objects to expect in each list."""
+        return self.expected(self.chance, self.size)
+
+    def expected(self, counts: np.ndarray, size: np.ndarray | int) -> np.ndarray:
+        """How many of a list are false, from what reaches it in `counts[null sample, ...]`.
+
+        Permuted rows move together, so a few samples hold most of the count. Such a run of luck would lengthen the list
+        as well, and precision is a share. So it is the false share that is averaged, beside the same real objects.
+        """
+        mean = counts.mean(0)
+        if self.counted is None:
+            return np.asarray(mean)
+        real = np.maximum(size - mean, 1)
+        share = (counts / (counts + real)).mean(0)
+        return np.asarray(np.where(mean < size - 1, real * share / (1 - share), mean))
+
     def positives(self) -> Interval:
         """The estimate, and what it would be if chance gave as much or as little as the null samples allow."""
         proved = self._proved(self.shares.mean(0), _LEAST_REAL)
@@ -56,7 +74,7 @@ class TailCurve:
 
     def lists(self) -> tuple[np.ndarray, np.ndarray]:
         """Lengths of top lists, and the false objects in each. A large tie at the top leaves the shortest empty."""
-        return self.size[self.size > 0], self.chance.mean(0)[self.size > 0]
+        return self.size[self.size > 0], self.false[self.size > 0]
 
     def p_values(self, ranks: np.ndarray) -> np.ndarray:
         """The share of null scores that are as high. It is never below one in all of them."""
@@ -66,12 +84,13 @@ class TailCurve:
     def q_values(self, ranks: np.ndarray) -> np.ndarray:
         """The least false discovery rate of a list that reaches each rank."""
         every = np.arange(1, self.scored + 1)
-        rates = np.minimum(self.p_values(every) * self.negatives / every, 1)
+        tempering = np.divide(self.false, self.chance.mean(0), out=np.ones(len(self.size)), where=self.false > 0)
+        rates = np.minimum(self.p_values(every) * self.negatives * np.interp(every, self.size, tempering) / every, 1)
         return np.interp(ranks, every, np.minimum.accumulate(rates[::-1])[::-1], right=1)
 
     def confidence(self, ranks: np.ndarray) -> np.ndarray:
         """The share of real objects around each rank; it never rises down the list."""
-        size, chance = np.r_[0, self.size], np.r_[0, self.chance.mean(0)]
+        size, chance = np.r_[0, self.size], np.r_[0, self.false]
         reach = np.maximum(2, _SLOPE_REACH * size)
         low, high = np.maximum(size - reach, 0), np.minimum(size + reach, size[-1])
         slope = (np.interp(high, size, chance) - np.interp(low, size, chance)) / np.maximum(high - low, 1)

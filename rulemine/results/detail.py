@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,7 @@ def detail(
     heaviest = np.argsort(-selection.weights, kind="stable")[:_MATRIX_SCORERS]
     described = [*(pool[i] for i in selection.kept), *outcome.tested_scorers]
     alone = listing.masks.sum(0) == 1
+    lines = zip_longest(listing.masks, finding.claims.false_by_line if finding else ())
     return details.Details.of(
         format=1,
         spec=dump_spec(with_paths(job.spec, job.file_names.__getitem__)),
@@ -42,7 +44,7 @@ def detail(
         null=job.null.description,
         stands_out=outcome.stands_out,
         descriptions={scorer.name: scorer.describe(job.setup.view) for scorer in described},
-        terms=[details.TermCounts.of(size=mask.sum(), only=(mask & alone).sum()) for mask in listing.masks],
+        terms=[details.TermCounts.of(size=mask.sum(), only=(mask & alone).sum(), false=own) for mask, own in lines],
         formula=details.Formula(
             searched=formula(finding.description.terms if finding else []), simplified=formula(listing.terms)
         ),

@@ -15,6 +15,7 @@ FORMAT = 1  # the newest that can be read
 class TermCounts(Stored):
     size: int
     only: int  # the objects that meet no other conjunction
+    false: float | None = None  # how many of them chance explains, where null samples measure it
 
 
 class Formula(Stored):

@@ -27,6 +27,7 @@ class Claims:
     basis: Basis
     false: Interval  # objects on the list
     sought: Interval  # the positives, or for the basis "ranking" the top of the ranking that the rule describes
+    false_by_line: Sequence[float] = ()  # where null samples measure them
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class _Task:
 
 
 def measure(
-    terms: Terms, sources: Sequence[Source], listed: np.ndarray, found: Found, top: Top, workers: Executor
+    terms: Terms, sources: Sequence[Source], masks: np.ndarray, found: Found, top: Top, workers: Executor
 ) -> Claims:
     """Count the rule's false objects: on null samples, or else against the top of the ranking.
 
@@ -49,7 +50,7 @@ def measure(
     Args:
         terms: The rule.
         sources: What it tests.
-        listed: Shape (objects,): who meets it.
+        masks: Shape (lines, objects): who meets each line.
         found: What is known of the class.
         top: What the rule describes.
         workers: They test one sample each.
@@ -58,27 +59,34 @@ def measure(
     >>> claims.basis, claims.false.estimate < 6
     ('null', True)
     """
+    listed = masks.sum(0) > 0
     if found.basis != "null" or found.curve is None:
         outside, size = float((listed & ~top.rows).sum()), float(top.size)
         return Claims("ranking", Interval(outside, outside, outside), Interval(size, size, size))
     null, curve = found.null, found.curve
     samples, rows = samples_and_rows(null, len(listed))
     task = _Task(terms, sources, null, rows, curve.counted, first=0 if null.drawn_rows is None else null.count)
-    counts = np.array(list(workers.map("Testing the rule on null samples", _share_meeting, task, samples)))
-    return Claims("null", _false(counts * curve.negatives, int(listed.sum()), curve), curve.positives())
+    shares = np.array(list(workers.map("Testing the rule on null samples", _shares_meeting, task, samples)))
+    false = _false(shares[:, 0] * curve.negatives, int(listed.sum()), curve)
+    whole, by_line = shares[:, 0].sum(), shares[:, 1:].sum(0)
+    parts = by_line / whole if whole else masks.sum(1) / listed.sum()
+    return Claims("null", false, curve.positives(), np.minimum(false.estimate * parts, masks.sum(1)).tolist())
 
 
-def _share_meeting(task: _Task, index: int) -> float:
+def _shares_meeting(task: _Task, index: int) -> np.ndarray:
+    """Of one null sample: the share that meets the rule, and then each line."""
     sample = task.null.sample(task.first + index, task.rows)
-    meeting = term_masks(task.terms, source_values(task.sources, sample), sample.size).sum(0) > 0
-    return float((meeting if task.counted is None else meeting[task.counted]).mean())
+    masks = term_masks(task.terms, source_values(task.sources, sample), sample.size)
+    meeting = np.vstack([masks.any(0), masks])
+    return np.asarray((meeting if task.counted is None else meeting[:, task.counted]).mean(1))
 
 
 def _false(counts: np.ndarray, size: int, curve: TailCurve) -> Interval:
     """A list holds no fewer false objects than the top of the ranking that is as long."""
-    counts = counts + max(0.0, float(np.interp(size, *curve.lists())) - counts.mean())
-    low, high = chance_range(counts, doubt=curve.doubt)
-    return Interval(min(float(counts.mean()), size), min(float(np.floor(low)), size), min(float(high), size))
+    own = float(curve.expected(counts, size))
+    estimate = max(own, float(np.interp(size, *curve.lists())))
+    low, high = chance_range(counts + estimate - own, doubt=curve.doubt)
+    return Interval(min(estimate, size), min(float(np.floor(low)), estimate, size), min(float(high), size))
 
 
 def stability(description: Description, resample: Callable[[int], View], count: int, workers: Executor) -> np.ndarray:

@@ -1,6 +1,6 @@
 """From the top of the ranking to a rule in the data's own names and units."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from rulemine.rules.predicate import Predicate, Terms
 from rulemine.rules.search import Line, Search, Target
 from rulemine.rules.simplify import expansion
 from rulemine.rules.sources import Source
-from rulemine.scorers.scorer import score_all
+from rulemine.scorers.scorer import Scorer, score_all
 from rulemine.selection.combine import Ranking
 from rulemine.spec.model import RuleSpec
 
@@ -35,6 +35,8 @@ class Shape:
     least_votes: int = 1
     thrifty: bool = True  # False where one or two lines describe a class, so that predicates are not scarce
     least: Mapping[str, float] = field(default_factory=dict)  # by scorer, what every listed object has to score
+    # Where objects differ in kind: from what each object is worth and the most lines, to scorers that share no object.
+    patterns: Callable[[np.ndarray, int], Sequence[Scorer]] | None = None
 
 
 @dataclass(frozen=True)
@@ -114,12 +116,45 @@ def search_rule(
     if readable.any() and not readable.all():
         plain = replace(search, target=replace(target, levels=target.levels * readable[:, None]))
         rule = plain.run([line for line in start if readable[list(line.cuts)].all()])
-        if plain.value(rule) < np.maximum(target.worth, 0).sum() - (1 - _READABLE) * target.total:
+        if not _holds_enough(plain, rule):
             rule = []
     rule = rule or search.run(start)
     if top.budget:
         rule = search.filled(rule)
     return _described(rule, predicates, view, limits) if rule else None
+
+
+def rule_of_patterns(
+    sources: Sequence[Source], view: View, ranking: Ranking, top: Top, limits: RuleSpec, shape: Shape
+) -> Description | None:
+    """A line for each pattern of the top; None where there are none, or they do not describe it.
+
+    Args:
+        sources: What the rule may test otherwise. Columns and hunches are the user's choice, and stand.
+        view: The data.
+        ranking: Of its objects.
+        top: What the rule should select.
+        limits: The spec's `[rule]`.
+        shape: What the kind of data asks of a rule.
+    """
+    if shape.patterns is None or any(source.column or source.scorer.family.declared for source in sources):
+        return None
+    if not (scorers := shape.patterns(top.rows / np.sqrt(top.places), min(limits.max_terms, limits.max_predicates))):
+        return None
+    predicates = top_n_predicates([Source(scorer) for scorer in scorers], view, ranking, top)
+    search = Search(_target(predicates, top, view, shape), limits.model_copy(update={"max_order": 1}))
+    unbounded = replace(search.target, room=np.inf)
+    # The search shortens the last line first, so the weightiest goes there.
+    rule = search.run([unbounded.tuned(Line({source: 1})) for source in reversed(range(len(scorers)))])
+    if not _holds_enough(search, rule):
+        return None
+    rule = sorted(search.filled(rule) if top.budget else rule, key=lambda line: min(line.cuts))
+    return _described(rule, predicates, view, limits)
+
+
+def _holds_enough(search: Search, rule: list[Line]) -> bool:
+    """Whether a rule that is easier to read is good enough to be taken."""
+    return bool(search.value(rule) >= np.maximum(search.target.worth, 0).sum() - (1 - _READABLE) * search.target.total)
 
 
 def _for_each_side(limits: RuleSpec, predicates: Predicates) -> RuleSpec:

@@ -24,6 +24,15 @@ class DesignSpec(Section):
     contrast: Pair | None = Field(
         default=None, description="The first condition against the second; the others lend their variance."
     )
+    contrasts: list[Pair] = Field(
+        default=[], description="Several such comparisons; by default each condition against the reference."
+    )
+    replicate: str | None = Field(
+        default=None, description="Runs of a condition with one value in this column are one sample, measured again."
+    )
+    quantity: str | None = Field(
+        default=None, description="Where the data has several columns for each sample: a glob for those to use."
+    )
     slope: str | None = Field(
         default=None, description="In place of `condition`: find the rows that rise or fall with this number."
     )
@@ -38,18 +47,27 @@ class DesignSpec(Section):
 
     @model_validator(mode="after")
     def _keys_fit_together(self) -> Self:
-        if self.slope is not None and (self.condition is not None or self.contrast is not None):
+        if self.slope is not None and (self.condition is not None or self.compared()):
             raise ValueError("'slope' stands in place of 'condition' and 'contrast'; list a condition in 'adjust'")
-        if self.contrast is not None and self.contrast[0] == self.contrast[1]:
-            raise ValueError("'contrast' needs two different conditions")
+        if self.contrast is not None and self.contrasts:
+            raise ValueError("give 'contrast' or 'contrasts', not both")
+        if any(first == second for first, second in self.compared()):
+            raise ValueError("a 'contrast' needs two different conditions")
+        if len(self.contrasts) > 1 and self.interaction is not None:
+            raise ValueError("'interaction' compares the response in one contrast; give just one")
         names = self.columns()
         if twice := [name for name in names if names.count(name) > 1 and self.adjust.count(name) < names.count(name)]:
             raise ValueError(f"the column '{twice[0]}' has two roles; give it one")
         return self
 
+    def compared(self) -> list[Pair]:
+        """The contrasts that are stated, under either key."""
+        return [self.contrast] if self.contrast else self.contrasts
+
     def columns(self) -> list[str]:
         """The columns that make the model."""
-        names = (self.condition, self.slope, self.interaction, self.block, *self.adjust)
+        replicate = None if self.replicate == self.block else self.replicate  # a subject may be both
+        names = (self.condition, self.slope, self.interaction, self.block, replicate, *self.adjust)
         return [name for name in names if name is not None]
 
 
@@ -62,4 +80,4 @@ class PrepareSpec(Section):
     library_size: bool = Field(default=True, description="Divide counts by each sample's total.")
     low_counts: bool = Field(default=True, description="Leave rows with almost no counts unscored.")
     trend: bool = Field(default=True, description="Let the expected noise of a row depend on its level.")
-    gaps: bool = Field(default=True, description="Read a condition without any value as 'below detection'.")
+    gaps: bool = Field(default=True, description="Read a gap as a value below its run's limit of detection.")

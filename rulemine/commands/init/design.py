@@ -2,18 +2,21 @@
 
 import re
 from collections import Counter
+from itertools import combinations, pairwise
 
 from rulemine.commands.init.lines import Part, comment, toml
 from rulemine.errors import RulemineError
 from rulemine.io.grid import Grid
-from rulemine.io.names import find
+from rulemine.io.names import find, fold, natural
 from rulemine.kinds.experiments.model import build_design
 from rulemine.kinds.experiments.sheet import (
     LIKE_BATCHES,
     LIKE_PAIRS,
+    LIKE_SAMPLES,
     group_columns,
     group_sizes,
     read_sheet,
+    replicate_column,
     sample_column,
 )
 from rulemine.spec.design import USUAL_MIN_CHANGE, DesignSpec
@@ -24,16 +27,20 @@ _LIKE_REFERENCE = re.compile(
     re.I,
 )
 _NOT_PAIRS = re.compile(r"rep|lane|time|day|hour|dose", re.I)  # these too can hold one sample of each condition
+_LIKE_SUBJECTS = re.compile(r"subject|patient|donor|individual|participant|animal|mouse", re.I)
+_MOST_PEERS = 4  # conditions give six contrasts; more make patterns too long to read
 _FEWEST_PAIRS = 3  # two levels that cross the conditions are as likely a second factor
 _MOST_SLIPS = 2  # samples that are alone in their group, or in none; more are no typing errors
 
 
-def design_part(sheet: Grid, columns: list[str]) -> Part:
+def design_part(sheet: Grid, columns: list[str], quantity: str | None = None) -> Part:
     """The question, the pairs and the batches of a sheet whose samples are among the data's `columns`."""
     sample = sample_column(sheet, DesignSpec(), columns)
     keys, lines = DesignSpec(sample=sample), []
     if sample != sheet.row_names:
         lines.append(f"sample = {toml(sample)}")
+    if quantity is not None:
+        lines.append(f"quantity = {toml(quantity)}  # the file has other columns for each sample too")
     keys, question = _question(sheet, keys)
     lines += question
     for name in _nuisances(sheet, keys):
@@ -42,6 +49,9 @@ def design_part(sheet: Grid, columns: list[str]) -> Part:
             lines.append(comment(f"'{name}' was left out. {fault}"))
     if keys.block is not None:
         lines.append(f"block = {toml(keys.block)}  # pairs, or repeated measures of one subject")
+    keys = _with_replicate(sheet, keys, columns)
+    if keys.replicate is not None:
+        lines.append(f"replicate = {toml(keys.replicate)}  # runs that share it are one sample, and are averaged")
     if keys.adjust:
         lines.append(f"adjust = {toml(keys.adjust)}  # changes are scored net of these")
     if spare := [name for name in _informative(sheet, sample) if name not in keys.columns()]:
@@ -67,9 +77,33 @@ def _question(sheet: Grid, keys: DesignSpec) -> tuple[DesignSpec, list[str]]:
     if _named_as_nuisance(condition):
         doubt.append(comment(f"Check this guess. By its name, '{condition}' holds pairs or batches, not conditions."))
     lines = [*doubt, f"condition = {toml(condition)}"]
-    if len(levels := list(dict.fromkeys(sheet.trimmed(condition)))) > 2:
-        lines.append(comment(f"contrast = {toml([levels[1], levels[0]])}  # to compare just the first with the second"))
-    return keys.model_copy(update={"condition": condition}), lines
+    levels = list(dict.fromkeys(sheet.trimmed(condition)))
+    return keys.model_copy(update={"condition": condition}), lines + contrast_lines(levels)
+
+
+def contrast_lines(levels: list[str]) -> list[str]:
+    """Three conditions without a control are each compared with each; a series could be compared step by step."""
+    if len(levels) < 3:
+        return []
+    one = comment(f"contrast = {toml(levels[1::-1])}  # to compare just these")
+    if _are_peers(levels):
+        pairs = [list(pair) for pair in combinations(sorted(levels, key=natural), 2)]
+        return [f"contrasts = {toml(pairs)}  # each the first against the second"]
+    if _is_series(levels):
+        steps = [[later, earlier] for earlier, later in pairwise(sorted(levels, key=_amount))]
+        return [one, comment(f"contrasts = {toml(steps)}  # each step, in place of each against the reference")]
+    return [one]
+
+
+def _are_peers(levels: list[str]) -> bool:
+    distinct = len(set(map(fold, levels)) - {""}) == len(levels)
+    uncontrolled = not any(map(_LIKE_REFERENCE.match, levels)) and not _is_series(levels)
+    return 2 < len(levels) <= _MOST_PEERS and distinct and uncontrolled
+
+
+def _is_series(levels: list[str]) -> bool:
+    """Whether the names differ only in a number, as doses and times do."""
+    return len({re.sub(r"[\d.]+", "0", level) for level in levels}) == 1
 
 
 def _likely_conditions(sheet: Grid, sample: str, grouping: list[str]) -> list[str]:
@@ -99,8 +133,28 @@ def _reference(sheet: Grid, keys: DesignSpec) -> list[str]:
     if keys.condition is None:
         return []
     levels = list(dict.fromkeys(sheet.trimmed(keys.condition)))
-    reference = next(filter(_LIKE_REFERENCE.match, levels), levels[0])
+    if _are_peers(levels):
+        return []
+    first = min(levels, key=_amount) if len(levels) > 2 and _is_series(levels) else levels[0]
+    reference = next(filter(_LIKE_REFERENCE.match, levels), first)
     return [f"reference = {toml(reference)}  # what up and down are relative to"]
+
+
+def _amount(level: str) -> list[float]:
+    return [float(number) for number in re.findall(r"\d+\.?\d*", level)]
+
+
+def _with_replicate(sheet: Grid, keys: DesignSpec, columns: list[str]) -> DesignSpec:
+    """The keys with the column that names each run's sample, unless the block already averages those runs."""
+    name = replicate_column(sheet, keys, LIKE_SAMPLES) or replicate_column(sheet, keys, _LIKE_SUBJECTS)
+    if name is None or name in keys.adjust:
+        return keys
+    wider = keys.model_copy(update={"replicate": name})
+    try:
+        design = build_design(read_sheet(sheet, wider, columns, "the data"), None)[1]
+    except RulemineError:
+        return keys
+    return keys if design.repeated else wider
 
 
 def _named_as_nuisance(name: str) -> bool:

@@ -138,3 +138,11 @@ def short_patterns(group: list[str], columns: list[str]) -> list[str]:
     prefix = _common_start(group)
     globs = (f"{start}*" for start in (prefix.rstrip("0123456789"), prefix))
     return next(([glob] for glob in globs if matching(glob, columns) == group), group)
+
+
+def shared_glob(group: list[str], columns: list[str]) -> str | None:
+    """A glob from how the names start and end, if beside them it matches only columns of totals."""
+    start = re.sub(r"[^-_. ]*$", "", _common_start(group))
+    end = re.sub(r"^[^-_. ]*", "", _common_start([name[::-1] for name in group])[::-1])
+    glob = f"{start}*{end}"
+    return glob if len(group) <= len(matching(glob, columns)) < min(2 * len(group), len(columns)) else None

@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtrc, ndtri, stdtr
 
-from rulemine.kinds.experiments.changes import changes
+from rulemine.kinds.experiments.changes import changes, moderated_changes
 from rulemine.kinds.experiments.mixture import mixture_weights
-from rulemine.kinds.experiments.noise import moderated_changes, moderated_variance, noise_prior, typical_df
+from rulemine.kinds.experiments.noise import moderated_variance, noise_prior, typical_df
 from rulemine.kinds.experiments.prepared import Prepared
 from rulemine.kinds.experiments.residuals import residuals
 
@@ -38,7 +38,7 @@ def sample_offsets(view: Prepared) -> np.ndarray:
     within = np.array([_median(row) for row in view.shared(residuals)])
     levelled = replace(view, values=view.values - within[:, None].astype(np.float32))
     change, error = moderated_changes(levelled, levelled.shared(noise_prior))
-    measured, df = np.isfinite(change) & ~levelled.shared(changes).stand_in, typical_df(levelled)
+    measured, df = np.isfinite(change) & ~levelled.shared(changes).unmeasured, typical_df(levelled)
     peaks, needed = np.zeros(len(change)), _replicates_differ(view)
     for comparison, rows in enumerate(measured):
         if rows.sum() >= _FEWEST_ROWS:
@@ -46,7 +46,7 @@ def sample_offsets(view: Prepared) -> np.ndarray:
             peaks[comparison] = _mode(own_change, own_error)
             gain = _fit((own_change - peaks[comparison]) / own_error, df) - _fit(own_change / own_error, df)
             needed = needed or gain > _OFFSET_LOG_LIKELIHOOD
-    offsets = within + view.design.tested @ peaks
+    offsets = within + view.design.tested @ view.design.effects(peaks)
     return offsets - offsets.mean() if needed else np.zeros(samples)
 
 

@@ -1,92 +1,90 @@
-"""What the design's model says of each row: the quantities that preparation, scorers and the null all build on."""
+"""Each row's changes, from its values and its gaps: the quantities that scorers and the null build on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
+from scipy.special import stdtr
 
-from rulemine.kinds.experiments.design import Design
-from rulemine.kinds.experiments.linear import LeastSquares, least_squares
-from rulemine.kinds.experiments.moments import filled_means, mean_square, moments, row_levels
+from rulemine.kinds.experiments.detection import Gaps
+from rulemine.kinds.experiments.fit import Changes, as_groups, measured_changes, net_values
+from rulemine.kinds.experiments.linear import least_squares
+from rulemine.kinds.experiments.noise import NoisePrior, moderated_variance, noise_prior
 from rulemine.kinds.experiments.prepared import Prepared
+from rulemine.kinds.experiments.released import STAND_IN_ERROR, released_changes
 
-
-@dataclass(frozen=True)
-class Changes:
-    """Arrays are `[comparison, object]` or `[object]`."""
-
-    change: np.ndarray  # log2
-    unit_variance: np.ndarray  # of the change, per unit of noise
-    stand_in: np.ndarray  # whether one side of the comparison has no value
-    between: np.ndarray  # the mean square that the comparisons explain: the numerator of an F statistic
-    squares: np.ndarray  # of the residuals
-    df: np.ndarray
-    level: np.ndarray  # the mean of the whole row
+_LEAST_WEIGHT = 1e-6  # of a gap, in measurements; the fit takes a lighter column for none
 
 
 def changes(view: Prepared) -> Changes:
-    if view.design.plain:
-        return _of_means(view)
-    fit = view.shared(model_fit)
-    if view.design.errors_ignore_blocks:
-        return replace(_of_means(net_groups(view)), squares=fit.squares, df=fit.df)
-    stand_in = np.zeros(fit.change.shape, bool)
-    found = Changes(fit.change, fit.unit_variance, stand_in, fit.between, fit.squares, fit.df, row_levels(view.values))
-    return _with_stand_ins(view, found) if view.design.question == "groups" else found
+    """A gap enters the fit as an uncertain value. The noise is still that of the measured values alone."""
+    if view.floor is not None:
+        return released_changes(view)
+    found = view.shared(measured_changes)
+    if view.detection is None:
+        return found
+    gaps = view.shared(_gaps)
+    noise = view.shared(moderated_variance, view.detection.noise)[gaps.rows]
+    weights = np.maximum(noise / (gaps.variance + noise), _LEAST_WEIGHT)
+    fit = least_squares(gaps.values, view.design, weights)
+    change, unit_variance, between = found.change.copy(), found.unit_variance.copy(), found.between.copy()
+    change[:, gaps.rows], unit_variance[:, gaps.rows], between[gaps.rows] = fit.change, fit.unit_variance, fit.between
+    return replace(found, change=change, unit_variance=unit_variance, between=between)
 
 
-def model_fit(view: Prepared) -> LeastSquares:
-    return least_squares(view.values, view.design)
+def moderated_changes(view: Prepared, prior: NoisePrior) -> tuple[np.ndarray, np.ndarray]:
+    """`[comparison, object]`: the change, and its moderated standard error."""
+    fit = view.shared(changes)
+    variance = fit.unit_variance * view.shared(moderated_variance, prior)
+    if view.floor is not None:
+        variance[fit.unmeasured] += (STAND_IN_ERROR * fit.change[fit.unmeasured]) ** 2
+    return fit.change, np.sqrt(variance)
+
+
+def t_tests(view: Prepared) -> np.ndarray:
+    """`[comparison, object]`: the two-sided p-value of the moderated t."""
+    prior = view.shared(noise_prior)
+    change, error = view.shared(moderated_changes, prior)
+    return np.asarray(2 * stdtr(prior["df"] + view.shared(changes).df, -np.abs(change / error)))
+
+
+def clearest_changes(view: Prepared) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's change in its clearest comparison, and the p-value of that."""
+    p_values = view.shared(t_tests)
+    clearest = np.argmin(np.nan_to_num(p_values, nan=2), axis=0), np.arange(view.size)
+    return view.shared(changes).change[clearest], p_values[clearest]
+
+
+def adjusted(p_values: np.ndarray) -> np.ndarray:
+    """The q-values of Benjamini and Hochberg, "Controlling the false discovery rate". NaN is no test.
+
+    >>> adjusted(np.array([0.01, np.nan, 0.04, 0.03]))
+    array([0.03,  nan, 0.04, 0.04])
+    """
+    tests, q_values = int(np.isfinite(p_values).sum()), np.full(len(p_values), np.nan)
+    order = np.argsort(p_values)[:tests][::-1]
+    q_values[order] = np.minimum.accumulate(p_values[order] * tests / np.arange(tests, 0, -1))
+    return q_values
 
 
 def net_groups(view: Prepared) -> Prepared:
     """The compared conditions alone, net of the rest of the model: what a scorer of groups works on."""
     # A view that remembered itself would be a cycle, and keep its arrays until the next full collection.
-    return view if view.design.plain else view.shared(_net_groups)
+    return view if view.design.plain and view.detection is None else view.shared(_net_groups)
+
+
+def filled(view: Prepared) -> np.ndarray:
+    """The values, with its likely level in each sample of a condition that has none."""
+    if view.detection is None:
+        return view.values
+    gaps, values = view.shared(_gaps), view.values.copy()
+    values[:, gaps.rows] = np.where(gaps.alone, gaps.values, values[:, gaps.rows])
+    return values
 
 
 def _net_groups(view: Prepared) -> Prepared:
-    fit = view.shared(model_fit)
-    # The reference's level is the row's; a scorer of groups sees only differences.
-    means = np.vstack([np.zeros(view.size), fit.change]) + row_levels(view.values)
-    chosen = view.design.in_question
-    net = fit.residuals[chosen] + means.astype(np.float32)[view.labels[chosen]]
-    undetermined = np.flatnonzero(np.isnan(fit.change).any(0))
-    net[:, undetermined] = view.values[:, undetermined][chosen]
-    return _as_groups(view, net)
+    return as_groups(view, filled(view) if view.design.plain else net_values(view, filled(view)))
 
 
-def _as_groups(view: Prepared, values: np.ndarray) -> Prepared:
-    """A view of the compared samples with these values, and with no model but their conditions."""
-    design, chosen = view.design, np.flatnonzero(view.design.in_question)
-    groups = Design.of_groups(design.conditions[: design.compared], design.labels[chosen])
-    return replace(view, values=values, names=tuple(view.names[i] for i in chosen), design=groups)
-
-
-def _of_means(view: Prepared) -> Changes:
-    """The closed form of the fit, where the model is the conditions' means."""
-    groups, (mean, weight) = view.shared(moments), filled_means(view)
-    empty = groups.count == 0
-    return Changes(
-        change=mean[1:] - mean[0],
-        unit_variance=1 / weight[1:] + 1 / weight[0],
-        stand_in=empty[1:] | empty[0],
-        between=mean_square(mean, weight),
-        squares=groups.squares.sum(0),
-        df=np.maximum(groups.count - 1, 0).sum(0),
-        level=row_levels(view.values),
-    )
-
-
-def _with_stand_ins(view: Prepared, found: Changes) -> Changes:
-    """No model can adjust a change from or to a condition without values, so that change is taken as it stands."""
-    rows = np.flatnonzero(np.isnan(found.change).any(0) & np.isfinite(found.level))
-    if not len(rows):
-        return found
-    raw = _of_means(_as_groups(view, np.ascontiguousarray(view.values[:, rows][view.design.in_question])))
-    change, unit_variance, between = found.change.copy(), found.unit_variance.copy(), found.between.copy()
-    stand_in = found.stand_in.copy()
-    stand_in[:, rows] = raw.stand_in
-    change[:, rows] = np.where(raw.stand_in, raw.change, change[:, rows])
-    unit_variance[:, rows] = np.where(raw.stand_in, raw.unit_variance, unit_variance[:, rows])
-    between[rows] = np.where(raw.stand_in.any(0), raw.between, between[rows])
-    return replace(found, change=change, unit_variance=unit_variance, stand_in=stand_in, between=between)
+def _gaps(view: Prepared) -> Gaps:
+    assert view.detection is not None
+    return view.detection.gaps(view.values, view.design.cells)

@@ -18,10 +18,11 @@ _NEGLIGIBLE = 1e-9  # a sum of squares of columns whose range is one; below it, 
 
 @dataclass(frozen=True)
 class LeastSquares:
-    """Arrays are `[column, object]`, `[sample, object]` or `[object]`."""
+    """Arrays are `[column, object]`, `[comparison, object]`, `[sample, object]` or `[object]`."""
 
     slopes: np.ndarray  # of the covariates; zero for one that repeats others
-    change: np.ndarray  # of the tested columns; NaN where a row's gaps leave it undetermined
+    effects: np.ndarray  # of the tested columns, likewise
+    change: np.ndarray  # in each comparison; NaN where a row's gaps leave it undetermined
     unit_variance: np.ndarray  # of `change`, per unit of noise
     between: np.ndarray  # the mean square that the tested columns explain
     residuals: np.ndarray
@@ -29,27 +30,29 @@ class LeastSquares:
     df: np.ndarray
 
 
-def least_squares(values: np.ndarray, design: Design) -> LeastSquares:
-    """Fit `values[sample, object]`, which has NaN for a gap."""
+def least_squares(values: np.ndarray, design: Design, weights: np.ndarray | None = None) -> LeastSquares:
+    """Fit `values[sample, object]`, which has NaN for a gap. `weights` has the same shape, and is positive."""
     columns, first_tested = np.hstack([design.covariates, design.tested]), design.covariates.shape[1]
-    centred, comparisons = design.within_blocks(columns), len(design.comparisons)
+    centred, contrasts = design.within_blocks(columns), np.ascontiguousarray(design.contrasts)
     solver = np.ascontiguousarray(np.linalg.pinv(centred, rcond=np.sqrt(_NEGLIGIBLE)))
     covariance = solver[first_tested:] @ solver[first_tested:].T
     coefficients, residuals, squares = _fit_complete(values, design.blocks, centred, solver)
-    change = coefficients[first_tested:]
+    effects = coefficients[first_tested:]
     fit = LeastSquares(
         slopes=coefficients[:first_tested],
-        change=change,
-        unit_variance=np.repeat(np.diag(covariance)[:, None], values.shape[1], axis=1),
-        between=np.einsum("ai,ab,bi->i", change, np.linalg.pinv(covariance), change) / max(comparisons, 1),
+        effects=effects,
+        change=np.einsum("ca,ai->ci", contrasts, effects),
+        unit_variance=np.repeat(np.diag(contrasts @ covariance @ contrasts.T)[:, None], values.shape[1], axis=1),
+        between=np.einsum("ai,ab,bi->i", effects, np.linalg.pinv(covariance), effects) / max(len(effects), 1),
         residuals=residuals,
         squares=squares,
         df=np.full(values.shape[1], float(design.residual_df())),
     )
     # A gap has made its row's squares NaN. A subset of the samples can leave a change undetermined in every row.
-    alone = np.isnan(squares) | (design.testable() < comparisons)
-    outputs = (coefficients, fit.unit_variance, fit.between, residuals, squares, fit.df)
-    _fit_each(values, design.blocks, columns, np.flatnonzero(alone), outputs)
+    alone = np.isnan(squares) | (design.testable() < len(effects)) | (weights is not None)
+    outputs = (coefficients, fit.change, fit.unit_variance, fit.between, residuals, squares, fit.df)
+    model = (design.blocks, columns, contrasts)
+    _fit_each(values, np.empty((0, 0)) if weights is None else weights, model, np.flatnonzero(alone), outputs)
     return fit
 
 
@@ -90,17 +93,24 @@ def _fit_complete(
 
 @kernel
 def _fit_each(
-    values: np.ndarray, blocks: np.ndarray, columns: np.ndarray, rows: np.ndarray, outputs: tuple[np.ndarray, ...]
+    values: np.ndarray,
+    weights: np.ndarray,
+    model: tuple[np.ndarray, ...],
+    rows: np.ndarray,
+    outputs: tuple[np.ndarray, ...],
 ) -> None:
     """Fit the given rows one by one, each on the samples that it has, and write over their outputs."""
-    coefficients, unit_variance, between, residuals, squares, df = outputs
+    blocks, columns, contrasts = model
+    coefficients, change, unit_variance, between, residuals, squares, df = outputs
     samples, width = columns.shape
-    first_tested = width - len(unit_variance)
-    table = np.empty((samples, width + 1))  # the columns, and last the row's values
+    first_tested = width - contrasts.shape[1]
+    table, weight = np.empty((samples, width + 1)), np.ones(samples)  # the columns, and last the row's values
     products, fitted = np.empty((width + 1, width + 1)), np.zeros(width, np.bool_)
     for i in rows:
         table[:, :width], table[:, width] = columns, values[:, i]
-        free = _centre_and_multiply(table, blocks, products)
+        if weights.size:
+            weight[:] = weights[:, i]
+        free = _centre_and_multiply(table, weight, blocks, products)
         explained = 0.0
         for column in range(width):
             fitted[column] = products[column, column] > _NEGLIGIBLE
@@ -114,13 +124,8 @@ def _fit_each(
                 coefficients[column, i] = products[column, width]
                 for s in range(samples):
                     residuals[s, i] -= table[s, column] * products[column, width]
-        for column in range(first_tested, width):
-            determined = fitted[column]
-            for other in range(width):  # a column that was left out may be a sum of others, which then share its part
-                determined &= fitted[other] or products[column, other] ** 2 < _NEGLIGIBLE
-            unit_variance[column - first_tested, i] = products[column, column] if determined else np.nan
-            if not determined:
-                coefficients[column, i] = np.nan
+        for c in range(len(contrasts)):
+            change[c, i], unit_variance[c, i] = _contrast(contrasts[c], products, fitted)
         tested = fitted[first_tested:].sum()
         between[i] = explained / tested if tested else np.nan
         df[i] = free - fitted.sum()
@@ -128,24 +133,44 @@ def _fit_each(
 
 
 @kernel
-def _centre_and_multiply(table: np.ndarray, blocks: np.ndarray, products: np.ndarray) -> int:
+def _contrast(contrast: np.ndarray, swept: np.ndarray, fitted: np.ndarray) -> tuple[float, float]:
+    """A sum of the last columns' coefficients, and its variance per unit of noise; NaN if the fit leaves it open."""
+    width = len(fitted)
+    first, value, variance = width - len(contrast), 0.0, 0.0
+    for other in range(width + 1):
+        own, reached = contrast[other - first] if first <= other < width else 0.0, 0.0
+        for column in range(first, width):
+            reached += contrast[column - first] * swept[column, other] if fitted[column] else 0.0
+        if other == width:
+            value = reached
+        elif fitted[other]:
+            variance += own * reached
+        elif (own - reached) ** 2 > _NEGLIGIBLE:  # a column that was left out is a sum of others, which share its part
+            return np.nan, np.nan
+    return value, variance
+
+
+@kernel
+def _centre_and_multiply(table: np.ndarray, weight: np.ndarray, blocks: np.ndarray, products: np.ndarray) -> int:
     """Centre the samples that have a value in their blocks, sum their cross products, and count their freedom."""
     samples, width = table.shape
-    sums, sizes = np.zeros((blocks.max() + 1, width)), np.zeros(blocks.max() + 1, np.int64)
+    sums, sizes, present = np.zeros((blocks.max() + 1, width)), np.zeros(blocks.max() + 1), 0
     for s in range(samples):
         if not np.isnan(table[s, -1]):
-            sizes[blocks[s]] += 1
+            present += 1
+            sizes[blocks[s]] += weight[s]
             for a in range(width):
-                sums[blocks[s], a] += table[s, a]
+                sums[blocks[s], a] += weight[s] * table[s, a]
     products[:] = 0.0
     for s in range(samples):
         if not np.isnan(table[s, -1]):
             for a in range(width):
                 table[s, a] -= sums[blocks[s], a] / sizes[blocks[s]]
             for a in range(width):
+                weighted = weight[s] * table[s, a]
                 for b in range(width):
-                    products[a, b] += table[s, a] * table[s, b]
-    return int(sizes.sum() - np.count_nonzero(sizes))
+                    products[a, b] += weighted * table[s, b]
+    return int(present - np.count_nonzero(sizes))
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 
 from rulemine.errors import RulemineError, listing, suggest
 from rulemine.io.names import alphabetical, find, natural
-from rulemine.kinds.experiments.design import Design, indicators
+from rulemine.kinds.experiments.design import Design, indicators, trading_groups
 from rulemine.kinds.experiments.sheet import Sheet, Value
 
 
@@ -16,7 +16,7 @@ def build_design(sheet: Sheet, reference: str | None) -> tuple[tuple[str, ...], 
     samples, notes = _with_every_value(sheet)
     design = _design(sheet, samples, reference)
     if not design.repeated:
-        alone = np.bincount(design.blocks)[design.blocks] == 1
+        alone = np.bincount(design.of_subjects().blocks)[design.blocks] == 1
         if alone.any():
             lonely = [sample for sample, single in zip(samples, alone, strict=True) if single]
             blocks = [sheet.columns[str(sheet.keys.block)][sample] for sample in lonely]
@@ -28,6 +28,8 @@ def build_design(sheet: Sheet, reference: str | None) -> tuple[tuple[str, ...], 
             samples = tuple(sample for sample in samples if sample not in lonely)
             design = _design(sheet, samples, reference)
     _check_testable(sheet, samples, reference)
+    if sheet.keys.replicate is not None and design.runs is None:
+        notes.append("design.replicate has no effect, because no two runs of a condition share a value in it.")
     return samples, design, notes
 
 
@@ -55,6 +57,8 @@ def _design(sheet: Sheet, samples: tuple[str, ...], reference: str | None) -> De
         design = _with_interaction(design, sheet, keys.interaction, samples)
     covariates = [design.covariates, *(_covariate(_column(sheet, name, samples)) for name in keys.adjust)]
     design = replace(design, covariates=np.hstack(covariates), least_change=float(np.log2(keys.min_change or 1)))
+    if keys.replicate is not None:
+        design = _with_runs(design, sheet, keys.replicate, samples)
     return design if keys.block is None else _in_blocks(design, _column(sheet, keys.block, samples))
 
 
@@ -75,12 +79,18 @@ def _of_conditions(sheet: Sheet, samples: tuple[str, ...], reference: str | None
     if len(sizes) < 2:
         found = f"only one condition, {listing(sizes)}" if sizes else "no condition"
         raise RulemineError(f"The samples have {found}; at least two are needed for a comparison.")
-    if contrast := sheet.keys.contrast:
-        compared = [_condition(name, sizes, "design.contrast") for name in reversed(contrast)]
-        if reference is not None and _condition(reference, sizes, "data.reference") != compared[0]:
+    key = "design.contrasts" if sheet.keys.contrasts else "design.contrast"
+    pairs = [(_condition(a, sizes, key), _condition(b, sizes, key)) for a, b in sheet.keys.compared()]
+    if len(set(map(frozenset, pairs))) < len(pairs) or any(a == b for a, b in pairs):
+        raise RulemineError(f"{key} has the same two conditions twice, or one against itself. Give each pair once.")
+    if pairs:
+        first = pairs[0][1] if reference is None else _condition(reference, sizes, "data.reference")
+        named = {name for pair in pairs for name in pair}
+        if first not in named or (len(pairs) == 1 and first != pairs[0][1]):
             raise RulemineError(
-                f"data.reference is '{reference}', but design.contrast compares with '{compared[0]}'. Remove one."
+                f"data.reference is '{reference}', but {key} compares with '{pairs[0][1]}'. Remove one."
             )
+        compared = [first, *sorted(named - {first}, key=natural)]
     else:
         first = next(iter(sizes)) if reference is None else _condition(reference, sizes, "data.reference")
         compared = [first, *sorted(set(sizes) - {first}, key=natural)]
@@ -92,11 +102,18 @@ def _of_conditions(sheet: Sheet, samples: tuple[str, ...], reference: str | None
         )
     conditions = (*compared, *sorted(set(sizes) - set(compared), key=natural))
     labels = np.array([conditions.index(str(own[sample])) for sample in samples])
+    design = replace(Design.of_groups(tuple(compared), labels), conditions=conditions)
+    if len(pairs) > 1:
+        places = tuple((compared.index(a), compared.index(b)) for a, b in pairs)
+        design = replace(design, pairs=places, comparisons=tuple(f"{a}-{b}" for a, b in pairs))
+    # Each set of linked conditions has a level of its own, from which the others of that set are tested.
+    groups = trading_groups(np.arange(len(conditions)), design.sides)
+    tested = groups != np.arange(len(conditions))
     return replace(
-        Design.of_groups(tuple(compared), labels),
-        conditions=conditions,
-        covariates=indicators(labels, len(conditions))[:, len(compared) :],
-        strata=np.where(labels < len(compared), 0, labels),  # a condition that lends its variance stays as it is
+        design,
+        tested=indicators(labels, len(conditions))[:, tested],
+        covariates=indicators(groups[labels], len(conditions))[:, ~tested][:, 1:],
+        strata=groups[labels],
     )
 
 
@@ -108,7 +125,7 @@ def _condition(name: str, known: Counter[str], key: str) -> str:
 
 def _with_interaction(design: Design, sheet: Sheet, name: str, samples: tuple[str, ...]) -> Design:
     """The response becomes a covariate at each level of the column, and its differences between levels are tested."""
-    levels = _in_order([str(sheet.columns[name][sample]) for sample in sheet.samples if sample in samples])
+    levels = levels_of(sheet, name, samples)
     if len(levels) < 2:
         raise RulemineError(f"design.interaction needs two levels or more, but '{name}' has only '{levels[0]}'.")
     codes = np.array([levels.index(str(value)) for value in _column(sheet, name, samples)])
@@ -117,7 +134,8 @@ def _with_interaction(design: Design, sheet: Sheet, name: str, samples: tuple[st
     response = design.tested - (1 / design.compared if design.conditions else 0)
     response = response * design.in_question[:, None]
     pairs = [(comparison, level) for comparison in design.comparisons for level in levels[1:]]
-    where = f"at {name} {levels[1]} than at {levels[0]}" if len(levels) == 2 else f"from one {name} to another"
+    where = f"between {name} {levels[0]} and {levels[1]}" if len(levels) == 2 else f"from one {name} to another"
+    cause = " or ".join(design.comparisons)
     return replace(
         design,
         question="interaction",
@@ -125,13 +143,13 @@ def _with_interaction(design: Design, sheet: Sheet, name: str, samples: tuple[st
         tested=_products(response, later - 1 / len(levels)),
         covariates=np.hstack([design.tested, later, design.covariates, _products(design.covariates, later)]),
         strata=design.strata * len(levels) + codes,
-        subject=f"{design.subject} differently {where}",
+        subject=f"in their response to {cause} {where}",
     )
 
 
-def _in_order(listed: list[str]) -> list[str]:
+def levels_of(sheet: Sheet, name: str, samples: tuple[str, ...]) -> list[str]:
     """Levels that start with a number are sorted, and others come as the sheet lists them."""
-    levels = list(dict.fromkeys(listed))
+    levels = list(dict.fromkeys(str(sheet.columns[name][sample]) for sample in sheet.samples if sample in samples))
     return sorted(levels, key=natural) if all(level[0].isdigit() for level in levels) else levels
 
 
@@ -148,14 +166,31 @@ def _covariate(values: list[Value]) -> np.ndarray:
     return indicators(codes, len(levels))[:, 1:]
 
 
+def _with_runs(design: Design, sheet: Sheet, name: str, samples: tuple[str, ...]) -> Design:
+    """Replicate 1 of one condition is not that of another, so runs also have to share their place in the design."""
+    keys = sheet.keys
+    columns = [own for own in (keys.condition, keys.slope, keys.interaction, keys.block) if own not in (None, name)]
+    places = [" ".join(str(sheet.columns[str(own)][sample]) for own in (*columns, name)) for sample in samples]
+    names = sorted(set(places), key=natural)
+    if len(names) == len(samples):
+        return design
+    design = replace(design, runs=np.array([names.index(place) for place in places]), run_names=tuple(names))
+    if (single := np.bincount(design.of_subjects().labels)[: design.compared] < 2).any():
+        raise RulemineError(
+            f"All runs of '{design.conditions[single.argmax()]}' have the same '{name}', so they are one sample; each "
+            "condition needs at least two. Runs of one sample show the noise of the instrument, not of the biology."
+        )
+    return design
+
+
 def _in_blocks(design: Design, values: list[Value]) -> Design:
     names = sorted(set(map(str, values)), key=natural)
     if len(names) == 1:
         return design
     blocks = np.array([names.index(str(value)) for value in values])
     # Within a subject the levels of an interaction have to trade places, as the condition may not vary there.
-    lenders = np.where(design.in_question, 0, design.labels)
-    strata = np.unique(np.column_stack([blocks, lenders]), axis=0, return_inverse=True)[1].ravel()
+    groups = trading_groups(design.labels, design.sides)
+    strata = np.unique(np.column_stack([blocks, groups]), axis=0, return_inverse=True)[1].ravel()
     design = replace(design, blocks=blocks, block_names=tuple(names), strata=strata)
     varies = np.abs(design.within_blocks(np.column_stack([design.tested, design.labels]))).max() > 1e-9
     return replace(design, repeated=not varies)
@@ -169,7 +204,7 @@ def _check_testable(sheet: Sheet, samples: tuple[str, ...], reference: str | Non
         return _design(replace(sheet, keys=keys), samples, reference).of_subjects()
 
     def testable(design: Design) -> bool:
-        return design.testable() == len(design.comparisons)
+        return design.testable() == design.tested.shape[1]
 
     keys = sheet.keys
     design, asked = fitted(keys.adjust, keys.block), f"'{keys.slope or keys.condition}'"

@@ -1,4 +1,4 @@
-"""Each row's mean and scatter in each condition, with a stand-in for a condition that has no value."""
+"""Each row's mean and scatter in each condition."""
 
 from dataclasses import dataclass
 
@@ -6,8 +6,6 @@ import numpy as np
 
 from rulemine.compiled import kernel
 from rulemine.kinds.experiments.prepared import Prepared
-
-_STAND_IN_WEIGHT = 1.0  # measurements; a stand-in says no more than one value at the detection floor would
 
 
 @dataclass(frozen=True)
@@ -54,22 +52,6 @@ def row_levels(values: np.ndarray) -> np.ndarray:
             count[i] += 1.0 if row[i] == row[i] else 0.0
             total[i] += row[i] if row[i] == row[i] else 0.0
     return total / count
-
-
-def filled_means(view: Prepared) -> tuple[np.ndarray, np.ndarray]:
-    """Each condition's mean and weight, with a stand-in for a condition that has no value.
-
-    The stand-in lies at the detection floor when another condition always has a value. The more often that one has
-    gaps too, the less an empty condition says, and the nearer the stand-in stays to the lowest measured mean.
-    """
-    groups = view.shared(moments)
-    empty = groups.count == 0
-    if not empty.any():
-        return groups.mean, groups.count
-    samples = np.bincount(view.labels, minlength=len(view.conditions))[:, None]
-    lowest, detected = np.fmin.reduce(groups.mean), (groups.count / np.maximum(samples, 1)).max(0)
-    stand_in = lowest - np.maximum(lowest - view.floor, 0) * detected**2
-    return np.where(empty & (samples > 0), stand_in, groups.mean), np.where(empty, _STAND_IN_WEIGHT, groups.count)
 
 
 @kernel

@@ -1,19 +1,18 @@
-"""Each row's variance shrunk towards that of similar rows, and the standard errors that follow.
+"""Each row's variance shrunk towards that of similar rows.
 
 This is the model of Smyth, "Linear models and empirical Bayes methods for assessing differential expression in
 microarray experiments".
 """
 
 import numpy as np
-from scipy.special import digamma, polygamma, stdtr
+from scipy.special import digamma, polygamma
 
 from rulemine.compiled import kernel
-from rulemine.kinds.experiments.changes import changes
+from rulemine.kinds.experiments.fit import measured_changes
 from rulemine.kinds.experiments.prepared import Prepared
 
 NoisePrior = dict[str, np.ndarray]  # "df", and "log_variance" at each of the "levels"; rule.json holds it as it is
 
-_STAND_IN_ERROR = 0.1  # of a change that rests on a stand-in: the detection floor is itself only an estimate
 _MOST_DF = 200.0  # past this, a row's own variance no longer matters
 _LEAST_DF = 0.5  # the prior then weighs less than one residual
 _ROWS_PER_KNOT = 150  # they fix the mean of a log variance to about a tenth
@@ -27,7 +26,7 @@ def noise_prior(view: Prepared) -> NoisePrior:
 
     With `view.trend`, its scale follows the row's level through a few knots.
     """
-    fit = view.shared(changes)
+    fit = view.shared(measured_changes)
     usable = (fit.df > 0) & (fit.squares > 0)
     if usable.sum() < 3:
         nominal = _NOMINAL_NOISE * np.nan_to_num(fit.between).mean()
@@ -66,32 +65,16 @@ def _broken_line(x: np.ndarray, knots: np.ndarray, heights: np.ndarray) -> np.nd
 
 def expected_variance(view: Prepared, prior: NoisePrior) -> np.ndarray:
     """The variance typical of rows at each row's level."""
-    return np.exp(_broken_line(view.shared(changes).level, prior["levels"], prior["log_variance"]))
+    return np.exp(_broken_line(view.shared(measured_changes).level, prior["levels"], prior["log_variance"]))
 
 
 def moderated_variance(view: Prepared, prior: NoisePrior) -> np.ndarray:
-    fit = view.shared(changes)
+    fit = view.shared(measured_changes)
     return (prior["df"] * expected_variance(view, prior) + fit.squares) / (prior["df"] + fit.df)
-
-
-def moderated_changes(view: Prepared, prior: NoisePrior) -> tuple[np.ndarray, np.ndarray]:
-    """`[comparison, object]`: the change, and its moderated standard error."""
-    fit = view.shared(changes)
-    variance = fit.unit_variance * view.shared(moderated_variance, prior)
-    variance[fit.stand_in] += (_STAND_IN_ERROR * fit.change[fit.stand_in]) ** 2
-    return fit.change, np.sqrt(variance)
 
 
 def typical_df(view: Prepared) -> float:
     """The degrees of freedom of a typical row's moderated t."""
-    df = view.shared(changes).df
+    df = view.shared(measured_changes).df
     own = np.median(df[df > 0]) if df.any() else 0
     return float(view.shared(noise_prior)["df"] + own)
-
-
-def clearest_changes(view: Prepared) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's change in its clearest comparison, and the p-value of that moderated t."""
-    prior = view.shared(noise_prior)
-    change, error = view.shared(moderated_changes, prior)
-    clearest = np.argmax(np.nan_to_num(np.abs(change / error), nan=-1), axis=0), np.arange(view.size)
-    return change[clearest], 2 * stdtr(prior["df"] + view.shared(changes).df, -np.abs(change / error)[clearest])

@@ -3,9 +3,11 @@
 All rows are permuted at once, which keeps the correlations between them. The covariates' part of a row moves with the
 design and the rest of it stays, as in Freedman and Lane, "A nonstochastic interpretation of reported significance
 levels". A row that changes by less than the least change of interest is a negative too, so the null holds such changes.
+They take the place of each row's own change, much of which a regrouping of few samples would keep.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -28,9 +30,15 @@ class PermutationNull(Null):
     small: SmallChanges | None = None
     batch: Widening | None = None
 
+    @cached_property
+    def unchanged(self) -> Prepared:
+        """The data less its own changes."""
+        assert self.small is not None
+        return _shifted(self.view, self.view.design.tested - self.view.design.tested.mean(0), -self.small.own)
+
     def sample(self, index: int, size: int = 0) -> Prepared:
         design = self.view.design.take(self.orders[index])
-        view = replace(self.view, design=design)
+        view = replace(self.view if self.small is None else self.unchanged, design=design)
         view = _shifted(view, design.covariates - self.view.design.covariates, self.slopes)
         tested = design.tested - design.tested.mean(0)  # centred, so that a row keeps its level
         if self.batch is not None:
@@ -58,7 +66,9 @@ def permutation_null(view: Prepared, samples: int, seed: int, *, widen: bool) ->
     which = f"all {len(orders)} other ways that exist" if complete else f"{len(orders)} random ways"
     description = f"The samples were shuffled{within} in {which}."
     if design.least_change:
-        description += f" Each row was then given a change below {2**design.least_change:.3g}-fold, like the data's."
+        description += (
+            f" Each row's own change gave way to one below {2**design.least_change:.3g}-fold, like the data's."
+        )
     null = PermutationNull(
         count=len(orders),
         description=description,

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from rulemine.io.stored import Stored
 from rulemine.kinds.picture import Picture
 
@@ -27,7 +29,7 @@ class Factor(Stored):
     """A column of the sample sheet that the model holds beside the tested one."""
 
     name: str
-    role: Literal["interaction", "block", "subject", "adjusted"]
+    role: Literal["interaction", "block", "subject", "adjusted", "replicate"]
     by_group: list[str]  # what each group of samples holds of it
 
 
@@ -39,6 +41,18 @@ class Question(Stored):
     comparisons: list[str]
     min_change: float
     factors: list[Factor]
+    contrasts: list[tuple[str, str]] = Field(default=[])  # of groups: each is its first condition less its second
+    levels: list[str] = Field(default=[])  # of the interaction's column
+    averaged: int | None = None  # how many samples there are, where each was measured in several runs
+
+
+class PatternCount(Stored):
+    """The listed objects that have one pattern."""
+
+    signs: str
+    words: str
+    size: int
+    profile: list[float | None]  # their median log2 level in each compared condition, or change in each comparison
 
 
 class Volcano(Stored):
@@ -60,6 +74,7 @@ class ConditionsPicture(Picture):
     changes: list[Changes]
     question: Question | None = None  # results of the first release have neither
     volcano: Volcano | None = None
+    patterns: list[PatternCount] = Field(default=[])  # the commonest
 
     def ranking_columns(self) -> list[str]:
         if self.question and self.question.slope is not None:

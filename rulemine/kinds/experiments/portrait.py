@@ -3,19 +3,31 @@
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 
 from rulemine.data.dataset import Dataset
 from rulemine.io.names import natural
 from rulemine.kinds.contract import Listing
-from rulemine.kinds.experiments.changes import changes
+from rulemine.kinds.experiments.changes import changes, clearest_changes, filled
 from rulemine.kinds.experiments.measurements import Measurements
-from rulemine.kinds.experiments.noise import clearest_changes
-from rulemine.kinds.experiments.picture import Changes, Condition, ConditionsPicture, Factor, Question, Volcano
+from rulemine.kinds.experiments.model import levels_of
+from rulemine.kinds.experiments.moments import group_moments
+from rulemine.kinds.experiments.patterns import commonest, in_words, patterns
+from rulemine.kinds.experiments.picture import (
+    Changes,
+    Condition,
+    ConditionsPicture,
+    Factor,
+    PatternCount,
+    Question,
+    Volcano,
+)
 from rulemine.kinds.experiments.view import ConditionsView
 from rulemine.kinds.picture import MAP_ROWS, MOST_ROWS, portrayed, principal_map, some
 
 _SAMPLES = 120  # the most that a heat map can show across a page
 _POINTS = 1_500  # of the volcano plot, on the list and off it each; more would only cover each other
+_PATTERNS = 12  # fit one picture
 _LEVELS = 12  # of a column of the design; more would not fit a line
 
 
@@ -26,7 +38,7 @@ def picture(data: Dataset[Measurements], view: ConditionsView, listing: Listing)
     shown = np.lexsort((body.design.covariates.sum(1), body.design.tested[:, 0], labels))
     shown = shown[np.unique(np.linspace(0, len(shown) - 1, _SAMPLES).round().astype(int))]
     # The figures show samples, so a subject's mean stands in the place of each of its measures.
-    prepared = body.design.blocks[shown] if body.design.repeated else shown
+    prepared = shown if body.design.subjects is None else body.design.subjects[shown]
     varied = np.nan_to_num(_centred(some(view.values, MOST_ROWS)[prepared]))
     varied = varied[:, np.argsort(-np.einsum("ij,ij->j", varied, varied), kind="stable")[:MAP_ROWS]]
     return ConditionsPicture.of(
@@ -42,7 +54,23 @@ def picture(data: Dataset[Measurements], view: ConditionsView, listing: Listing)
         changes=[_changes(view, mask) for mask in listing.masks],
         question=_question(body),
         volcano=_volcano(view, listing),
+        patterns=_patterns(view, listing.listed) if len(view.design.comparisons) > 1 else [],
     )
+
+
+def _patterns(view: ConditionsView, listed: np.ndarray) -> list[PatternCount]:
+    design, own, profiles = view.design, patterns(view, listed), view.shared(changes).change
+    if design.question == "groups":
+        profiles = _centred(group_moments(filled(view), design.labels, len(design.conditions))[1][: design.compared])
+    return [
+        PatternCount.of(
+            signs=signs,
+            words=in_words(signs, design),
+            size=size,
+            profile=pd.DataFrame(profiles[:, listed & (own == signs)]).median(axis=1).round(3).to_numpy(),
+        )
+        for signs, size in commonest(own[listed])[:_PATTERNS]
+    ]
 
 
 def _volcano(view: ConditionsView, listing: Listing) -> Volcano:
@@ -76,7 +104,9 @@ def _span(numbers: np.ndarray) -> str:
 def _question(body: Measurements) -> Question:
     keys, design, labels = body.sheet.keys, body.design, _groups(body)[1]
     roles = [(keys.interaction, "interaction"), (keys.block, "subject" if design.repeated else "block")]
-    factors = []
+    if keys.replicate != keys.block:
+        roles.append((keys.replicate, "replicate"))
+    factors, sides = [], design.sides if design.question == "groups" else ()
     for name, role in [*roles, *((name, "adjusted") for name in keys.adjust)]:
         if name is not None:
             values = np.array([body.sheet.columns[name][sample] for sample in body.samples])
@@ -90,6 +120,9 @@ def _question(body: Measurements) -> Question:
         comparisons=design.comparisons,
         min_change=keys.min_change,
         factors=factors,
+        contrasts=[[design.conditions[label] for label in pair] for pair in sides],
+        levels=levels_of(body.sheet, keys.interaction, body.samples) if keys.interaction else [],
+        averaged=None if design.repeated else len(design.run_names) or None,
     )
 
 
@@ -111,9 +144,10 @@ def _condition(body: Measurements, name: str, own: np.ndarray) -> Condition:
 
 def _changes(view: ConditionsView, mask: np.ndarray) -> Changes:
     fit = view.shared(changes)
-    change = np.where(fit.stand_in, np.nan, fit.change)[:, mask]
+    change = np.where(fit.unmeasured, np.nan, fit.change)[:, mask]
     measured = np.isfinite(change).any(0)
-    spans = (np.fmax.reduce(change, initial=0) - np.fmin.reduce(change, initial=0))[measured]
+    spans = np.fmax.reduce(change, initial=0) - np.fmin.reduce(change, initial=0)
+    spans = (np.fmax.reduce(np.abs(change)) if view.design.pairs else spans)[measured]
     return Changes.of(
         least=spans.min(initial=np.inf),
         typical=np.sort(spans)[len(spans) // 2] if len(spans) else None,

@@ -6,18 +6,17 @@ import numpy as np
 
 from rulemine.errors import RulemineError, listing
 from rulemine.kinds.experiments.centring import sample_offsets
+from rulemine.kinds.experiments.detection import Detection
 from rulemine.kinds.experiments.measurements import Measurements
-from rulemine.kinds.experiments.moments import group_moments, row_levels
+from rulemine.kinds.experiments.moments import group_moments
+from rulemine.kinds.experiments.noise import noise_prior
 from rulemine.kinds.experiments.view import ConditionsView
 from rulemine.spec.design import PrepareSpec
 
 _PSEUDOCOUNT = 1.0  # so that a zero has a logarithm, and stays zero
 _WELL_COUNTED = 10.0  # the mean count below which counting noise swamps a change; the usual filter of RNA-seq tools
 _SHALLOW = 0.1  # of the mean row's total. A row above it is kept, so that a shallow experiment keeps most of its rows
-_FLOOR_QUANTILE = 0.01  # of all values: near the detection limit, without resting on the one lowest value
 _LARGEST_VALUE = 1e15  # its square still fits a float32
-_FEWEST_GAPPY_ROWS = 30  # fewer cannot show that gaps strike at random
-_MOST_LOW_GAPS = 0.6  # of the rows with gaps; at random half of them lie below the median level
 
 
 @dataclass(frozen=True)
@@ -27,17 +26,19 @@ class Preparation:
     scale: str
     offsets: np.ndarray  # per sample, in log2
     least_total: float = 0.0
-    floor: float = np.nan
+    detection: Detection | None = None
     trend: bool = False
     ceiling: float = np.inf  # a count from here up is a slip, and is read as a gap
+    floor: float | None = None  # only of rules that releases stored
 
     def view(self, data: Measurements) -> ConditionsView:
-        """The prepared values, with a subject's repeated measures averaged."""
+        """The prepared values, with a subject's repeated measures, or a sample's runs, averaged."""
         view, design = self.of_samples(data), data.design
-        if not design.repeated:
-            return view
-        means = group_moments(view.values, design.blocks, len(design.block_names))[1]
-        return replace(view, values=means.astype(np.float32), names=design.block_names, design=design.of_subjects())
+        if design.subjects is not None:
+            names = design.block_names if design.repeated else design.run_names
+            means = group_moments(view.values, design.subjects, len(names))[1]
+            view = replace(view, values=means.astype(np.float32), names=names, design=design.of_subjects())
+        return replace(view, detection=self.detection)
 
     def of_samples(self, data: Measurements) -> ConditionsView:
         """A row that cannot show a change is all gaps, so that it ranks last."""
@@ -50,8 +51,7 @@ class Preparation:
         else:
             values = (np.log2(raw) if self.scale == "intensity" else raw) - offsets
         values = np.where(unscored, np.nan, np.clip(values, -_LARGEST_VALUE, _LARGEST_VALUE)).astype(np.float32)
-        design = data.design.without_blocks() if data.design.repeated else data.design
-        return ConditionsView(values, data.samples, design, self.floor, self.trend)
+        return ConditionsView(values, data.samples, data.design.of_samples(), trend=self.trend, floor=self.floor)
 
 
 def prepare(data: Measurements, spec: PrepareSpec) -> tuple[Preparation, list[str]]:
@@ -71,19 +71,20 @@ def prepare(data: Measurements, spec: PrepareSpec) -> tuple[Preparation, list[st
             if offsets.any()
             else "Did not centre the samples: nothing shows that they differ in level."
         )
-    view = state.of_samples(data)
+    view = state.view(data)
     if not np.isfinite(view.values).any():
         raise RulemineError("No row can be scored: every row is constant, empty or has almost no counts.")
-    if spec.gaps and np.isnan(data.values).any():
-        if view.design.question != "groups":
-            steps.append("Skipped the gaps.")
-        elif _gaps_are_random(view):
-            steps.append("Skipped the gaps: they are no more common among low values than among high ones.")
-        else:
-            state = replace(state, floor=float(np.nanquantile(view.values, _FLOOR_QUANTILE)))
-            steps.append("Read a condition without any value as below detection: the level of the lowest 1% of values.")
+    if spec.gaps and (np.isnan(data.values).any(0) & np.isfinite(view.values).any(0)).any():
+        detection = Detection.of(view.values, view.design.cells, view.shared(noise_prior))
+        state = replace(state, detection=detection)
+        steps.append(
+            f"Read gaps as values below each run's limit of detection, which lies at {detection.limits.min():.1f} to "
+            f"{detection.limits.max():.1f} in log2. Far above it, {detection.stray:.1%} of the values are missing too."
+        )
     if data.design.repeated:
         steps.append("Averaged each subject's repeated measures, so that a subject counts once.")
+    elif data.design.runs is not None:
+        steps.append(f"Averaged the {len(data.samples)} runs into {len(view.names)} samples, which each count once.")
     if spec.trend:
         steps.append("Let the noise expected of a row depend on its level.")
     return state, steps
@@ -124,12 +125,3 @@ def _steady_rows(view: ConditionsView, data: Measurements) -> ConditionsView:
     if data.scale != "counts":
         return view
     return view.take(np.nansum(data.values, 0) >= _WELL_COUNTED * len(data.samples))
-
-
-def _gaps_are_random(view: ConditionsView) -> bool:
-    """Whether rows with scattered gaps are as high as the others, so that a gap does not stand for a low value."""
-    count, level = group_moments(view.values, view.labels, len(view.conditions))[0], row_levels(view.values)
-    scattered = (count > 0).all(0) & (count.sum(0) < len(view.names))
-    if scattered.sum() < _FEWEST_GAPPY_ROWS:
-        return False
-    return bool(np.mean(level[scattered] < np.nanmedian(level)) < _MOST_LOW_GAPS)

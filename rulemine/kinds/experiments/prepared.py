@@ -8,6 +8,7 @@ import numpy as np
 from rulemine.data.view import View
 from rulemine.errors import RulemineError
 from rulemine.kinds.experiments.design import Design
+from rulemine.kinds.experiments.detection import Detection
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,8 +17,9 @@ class Prepared(View):
 
     gaps_rank_last = True
     design: Design
-    floor: float = np.nan  # the level that stands for "below detection"; NaN when gaps say nothing
+    detection: Detection | None = None  # why values are missing; None where gaps are skipped
     trend: bool = False  # whether the expected noise of a row depends on its level
+    floor: float | None = None  # only of rules that releases stored, in place of `detection`
 
     @property
     def conditions(self) -> tuple[str, ...]:
@@ -34,7 +36,9 @@ class Prepared(View):
         return self.design.blocks if self.design.blocks.any() else None
 
     def select(self, features: tuple[int, ...]) -> Self:
-        return replace(super().select(features), design=self.design.take(np.array(features)))
+        chosen = np.array(features)
+        detection = self.detection and self.detection.take(chosen)
+        return replace(super().select(features), design=self.design.take(chosen), detection=detection)
 
     def _grouped(self) -> Design:
         if not self.design.conditions:

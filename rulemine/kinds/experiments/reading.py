@@ -34,13 +34,14 @@ def read_experiment(spec: Spec, folder: Path, frame: pd.DataFrame | None) -> Dat
     grid = read_data(spec.data, folder, frame, account, expected=listed or patterns)
     objects = identify(spec.data, grid, account, not_ids=listed)
     free = [name for name in objects.grid.columns if name not in objects.reserved]
+    usable = free if keys.quantity is None else expand([keys.quantity], free, "design.quantity", grid.label)
     if spec.data.conditions is not None:
-        sheet = _sheet_of_patterns(objects.spec, keys, free, grid.label)
+        sheet = _sheet_of_patterns(objects.spec, keys, usable, grid.label)
     elif sheet_grid is not None:
-        sheet = read_sheet(sheet_grid, keys, free, grid.label)
+        sheet = read_sheet(sheet_grid, keys, usable, grid.label)
     else:  # the file describes its own samples
         own = own_sheet(grid)
-        sheet = read_sheet(own, keys.model_copy(update={"sample": keys.sample or own.row_names}), free, grid.label)
+        sheet = read_sheet(own, keys.model_copy(update={"sample": keys.sample or own.row_names}), usable, grid.label)
     others = sorted((name for name in free if name not in sheet.samples and grid.is_numeric(name)), key=alphabetical)
     if others:
         account.left_out.append(f"Numeric columns that are not samples were left out: {listing(others)}.")
@@ -111,6 +112,10 @@ def _measurements(objects: Objects, sheet: Sheet, account: Account) -> Measureme
         understood[f"condition {name}"] = ", ".join(sorted(members, key=natural))
     if design.block_names:
         understood["subjects" if design.repeated else "blocks"] = ", ".join(design.block_names)
+    if design.run_names:
+        understood["samples, each the mean of its runs"] = ", ".join(design.run_names)
+    if design.pairs:
+        understood["contrasts"] = ", ".join(design.comparisons)
     understood["tested"] = f"changes {design.subject}"
     if keys.adjust:
         understood["adjusted for"] = ", ".join(keys.adjust)

@@ -14,6 +14,7 @@ from rulemine.data.stored import StoredColumn, StoredData
 from rulemine.io.stored import Content, Exact, Stored
 from rulemine.kinds.contract import Batch
 from rulemine.kinds.experiments.design import Design, Question
+from rulemine.kinds.experiments.detection import Detection
 from rulemine.kinds.experiments.measurements import Measurements, detected
 from rulemine.kinds.experiments.prepare import Preparation
 from rulemine.kinds.experiments.view import ConditionsView
@@ -32,6 +33,9 @@ class StoredModel(Stored):
     covariates: Exact
     subject: str
     repeated: bool
+    pairs: tuple[tuple[int, int], ...] = ()
+    runs: Exact = None
+    run_names: tuple[str, ...] = ()
 
 
 class StoredDesign(Stored):
@@ -49,6 +53,7 @@ class StoredPreparation(Stored):
     offsets: Exact
     least_total: float
     floor: Exact
+    detection: Exact = None
     trend: bool
     ceiling: Exact = np.inf
 
@@ -66,7 +71,8 @@ class ConditionsRecipe:
 
     @property
     def _needs_model(self) -> bool:
-        return not (self.empty.design.plain or self.empty.design.errors_ignore_blocks)
+        design = self.empty.design
+        return not (design.plain or design.errors_ignore_blocks) or bool(design.pairs) or design.runs is not None
 
     @classmethod
     def from_stored(cls, content: Content) -> Self:
@@ -77,7 +83,9 @@ class ConditionsRecipe:
         if saved.model is not None:
             design = replace(design, **dict(saved.model))
         empty = Measurements(np.empty((len(saved.samples), 0)), saved.samples, design, saved.scale)
-        return cls(stored.data, empty, Preparation(**dict(stored.preparation)))
+        fields = dict(stored.preparation)
+        fields["detection"] = fields["detection"] and Detection(**fields["detection"])
+        return cls(stored.data, empty, Preparation(**fields))
 
     def stored(self) -> StoredConditions:
         """Keys that the first release did not have are written only where they are needed."""
@@ -95,6 +103,8 @@ class ConditionsRecipe:
             saved = saved.model_copy(update={"model": model})
         if np.isinf(self.preparation.ceiling):
             del preparation["ceiling"]
+        if self.preparation.detection is None:
+            del preparation["detection"]
         return StoredConditions(
             data=self.spec,
             columns=[StoredColumn.describing(column) for column in self._samples()],

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rulemine.kinds.experiments.changes import model_fit
+from rulemine.kinds.experiments.fit import model_fit
 from rulemine.kinds.experiments.moments import moments
 from rulemine.kinds.experiments.prepared import Prepared
 
@@ -41,4 +41,4 @@ def resampled(view: Prepared, seed: int, index: int) -> Prepared:
         left = np.nan_to_num(view.shared(model_fit).residuals)
         unshrunk = np.float32(np.sqrt(len(cells) / design.residual_df()))
         return replace(view, values=view.values - left + unshrunk * left[rng.choice(picks, len(picks))])
-    return replace(view, values=view.values[picks])
+    return replace(view, values=view.values[picks], detection=view.detection and view.detection.take(picks))

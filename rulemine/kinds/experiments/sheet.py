@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from rulemine.errors import RulemineError, listing
 from rulemine.io.cells import GAPS
@@ -16,11 +17,17 @@ from rulemine.spec.design import DesignSpec
 
 SHEET_COLUMNS = ("sample", "condition")
 LIKE_PAIRS = re.compile(r"pair|subject|patient|donor|individual|participant|animal|mouse|cell.?line|block", re.I)
+LIKE_SAMPLES = re.compile(
+    r"bio.*(rep|sample)|^rep(licate)?([-_. ]?(id|no|nr|number))?$|specimen|culture|extract$|(source|sample).?(id|name)",
+    re.I,
+)
+LIKE_RUNS = re.compile(r"tech|run|inject|lane|fraction|file|order|date|acqui", re.I)
 LIKE_BATCHES = re.compile(r"batch|plate|flow.?cell|library.?type|plex", re.I)
 # Batch 3 is no further from batch 1 than batch 2 is.
 _NUMBERED_GROUPS = re.compile(
     rf"(.*[-_. ])?({LIKE_PAIRS.pattern}|{LIKE_BATCHES.pattern})[-_. ]?(id|no|nr|number)?", re.I
 )
+_LIKE_REPEATS = re.compile(r"^rep|measure", re.I)
 _NO_GROUP = GAPS - {"null", "NULL"}  # a null mutant is a condition
 
 Value = str | float | None  # a level, a number, or a gap
@@ -113,7 +120,9 @@ def _resolved(grid: Grid, keys: DesignSpec, data_columns: Collection[str]) -> tu
     def spelled(key: str, name: str | None) -> str | None:
         return None if name is None else require(name, grid.columns, f"design.{key}", grid.label)
 
-    named = {key: spelled(key, getattr(keys, key)) for key in ("condition", "block", "slope", "interaction")}
+    named = {
+        key: spelled(key, getattr(keys, key)) for key in ("condition", "block", "slope", "interaction", "replicate")
+    }
     adjust = list(dict.fromkeys(spelled("adjust", name) for name in keys.adjust))
     keys = keys.model_copy(update={**named, "adjust": adjust, "sample": sample_column(grid, keys, data_columns)})
     block = find("block", grid.columns)
@@ -194,4 +203,25 @@ def _unused_columns(grid: Grid, keys: DesignSpec) -> list[str]:
         if named_so and name not in keys.columns() and 1 < len(set(grid.trimmed(name))) < samples:
             key = "block" if LIKE_PAIRS.search(name) else "adjust"
             notes.append(f"{grid.label}: column '{name}' is not used. Give it as design.{key} to score net of it.")
+    if keys.replicate is None and keys.block is None and (runs := replicate_column(grid, keys, LIKE_SAMPLES)):
+        notes.append(
+            f"{grid.label}: several runs share a '{runs}', yet each counts as a sample of its own. If they measure one "
+            f'sample again, the list will hold false rows: set design.replicate = "{runs}".'
+        )
     return notes
+
+
+def replicate_column(grid: Grid, keys: DesignSpec, like: re.Pattern[str]) -> str | None:
+    """A column so named whose values each have several runs, which differ in nothing but how they were measured."""
+    lines = pd.DataFrame({name: grid.trimmed(name) for name in grid.columns}).drop_duplicates(str(keys.sample))
+    asked = [name for name in (keys.condition, keys.slope, keys.interaction) if name is not None]
+    for name in filter(like.search, grid.columns):
+        if not asked or name in (keys.sample, *asked) or LIKE_RUNS.search(name) or lines[name].isin(GAPS).any():
+            continue
+        groups, runs = lines.groupby([*asked, name]), [LIKE_RUNS, LIKE_BATCHES, _LIKE_REPEATS]
+        others = [own for own in grid.columns if own not in (*asked, name) and not any(way.search(own) for way in runs)]
+        # Another factor, such as a time, groups the samples and differs among those that share a replicate's number.
+        factors = [own for own in others if 2 * lines[own].nunique() <= len(lines) and groups[own].nunique().max() > 1]
+        if groups.ngroups < len(lines) and not factors and lines.groupby(asked)[name].nunique().min() > 1:
+            return name
+    return None

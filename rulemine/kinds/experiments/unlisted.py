@@ -3,8 +3,7 @@
 import numpy as np
 
 from rulemine.kinds.contract import Listing
-from rulemine.kinds.experiments.changes import changes
-from rulemine.kinds.experiments.noise import clearest_changes
+from rulemine.kinds.experiments.changes import adjusted, changes, clearest_changes
 from rulemine.kinds.experiments.view import ConditionsView
 from rulemine.notes import Note
 
@@ -16,10 +15,8 @@ def small_changes(view: ConditionsView, listed: int) -> list[Note]:
     """A warning where `design.min_change` decided the result: it kept more rows off the list than are on it."""
     fit = view.shared(changes)
     p_values = np.minimum(clearest_changes(view)[1] * len(fit.change), 1)
-    ordered = np.sort(p_values[np.isfinite(p_values)])
-    # The step-up procedure of Benjamini and Hochberg, "Controlling the false discovery rate".
-    cut = ordered[ordered <= _USUAL_FDR * np.arange(1, len(ordered) + 1) / max(len(ordered), 1)].max(initial=-1)
-    small = int(np.sum((p_values <= cut) & (np.fmax.reduce(np.abs(fit.change)) < view.design.least_change)))
+    passing = adjusted(p_values) <= _USUAL_FDR
+    small = int(np.sum(passing & (np.fmax.reduce(np.abs(fit.change)) < view.design.least_change)))
     if small < max(listed + 1, _FEWEST_SMALL):
         return []
     plain = (

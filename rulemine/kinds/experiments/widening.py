@@ -69,13 +69,13 @@ class Widening:
         return cls(prior, negatives, fit.typical, fit.background * exposure, fit.factor, uneven, seed)
 
     def added_changes(self, permuted: Prepared, index: int) -> np.ndarray:
-        """`[comparison, object]`: what brings the changes of this permuted sample to the data's width."""
+        """`[tested column, object]`: what brings the changes of this permuted sample to the data's width."""
         own = _quantile(_evidence(permuted, self.prior)[self.negatives], _BULK)
         factors = np.sqrt(1 + self.background * _susceptibility(permuted.size, self.uneven, self.seed, index))
         if own:
             factors *= self.width / own
         fit = permuted.shared(changes)
-        return np.nan_to_num((factors - 1) * np.where(fit.stand_in, 0, fit.change))
+        return permuted.design.effects(np.nan_to_num((factors - 1) * np.where(fit.unmeasured, 0, fit.change)))
 
     def notes(self) -> tuple[Note, ...]:
         if self.factor <= _LARGE:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from rulemine.kinds.experiments.picture import ConditionsPicture, Question
+from rulemine.kinds.experiments.picture import ConditionsPicture, PatternCount, Question
 from rulemine.report.figures import canvas
 from rulemine.report.figures.canvas import dots, finish, label, legend, map_axes, plot
 from rulemine.report.pieces import Figure
@@ -105,6 +105,26 @@ def heat_map(study: Experiment, names: list[str]) -> Figure:
     return finish(
         axes, f"The top {study.counted(len(names))}, sample by sample", caption + _picked(study) + _sampled(study)
     )
+
+
+def pattern_profiles(patterns: list[PatternCount], question: Question, conditions: list[str]) -> Figure:
+    of_groups = question.kind == "groups"
+    names = [label(name, 22) for name in (conditions[: question.compared] if of_groups else question.comparisons)]
+    rows = [f"{label(pattern.signs, 30)}   ({pattern.size:,})" for pattern in patterns]
+    values, slanted = np.array([pattern.profile for pattern in patterns], float), len(names) > 4
+    bottom = 0.9 if slanted else 0.4
+    margins = {"left": canvas.margin(rows), "bottom": bottom, "right": 0.7, "top": 0.06}
+    size = (canvas.FULL, bottom + 0.06 + 0.2 * max(len(rows), 8))
+    axes = plot("Condition" if of_groups else "Comparison", "Pattern (on the list)", size=size, **margins)
+    canvas.heat(axes, values, np.nan_to_num(np.abs(values)).max() or 1, "Median difference (log2)")
+    axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
+    axes.set_xticks(np.arange(len(names)) + 0.5, names, **(_SLANTED if slanted else {}))
+    base = "its mean over the conditions" if of_groups else "the response at the first level"
+    caption = (
+        f"Each band is the typical member of one pattern, with their number in brackets. "
+        f"{canvas.HIGH_NAME.capitalize()} is above {base}, and {canvas.LOW_NAME} is below it."
+    )
+    return finish(axes, "Patterns across the conditions", caption)
 
 
 def sample_map(study: Experiment) -> Figure | None:

@@ -1,17 +1,21 @@
 """An experiment in its reader's terms."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from rulemine.kinds.experiments.picture import ConditionsPicture, Question
 from rulemine.limits import NOTICEABLE_WIDENING
 from rulemine.report.kinds.design import design_table, named, question_of, samples_in_words
-from rulemine.report.pieces import Block, Column, Figures, Nothing
-from rulemine.report.wording import counted, fold, number
+from rulemine.report.pieces import Block, Column, Figures, Nothing, Part, Table
+from rulemine.report.wording import ALMOST_ALL, counted, fold, joined, number, percent
 from rulemine.report.words import Words
 from rulemine.rules.predicate import Predicate, number_text
 
 _TOP_MEANS, _MEANS = 5, 12  # columns of means fit across page 1, and across the table of objects
+_NAMED_LEVELS = 6  # fit in a headline
+_PATTERN, _CLEARLY = "scorer:pattern(", "are most clearly "
 
 
 class ConditionsWords(Words):
@@ -31,11 +35,13 @@ class ConditionsWords(Words):
         return named(self.conditions[: self.question.compared])
 
     def found(self, size: int) -> str:
+        if self.question.kind == "interaction":
+            return f"{'responds' if size == 1 else 'respond'} differently to {self._cause} {self._where}"
         how = "different" if self.question.kind == "groups" else "changing"
         return f"{'stands' if size == 1 else 'stand'} out as {how} {self._subject}"
 
     def nothing(self) -> Nothing:
-        what = "difference" if self.question.kind == "groups" else "change"
+        what = "change" if self.question.kind == "slope" else "difference"
         opening = f"Among {self.count(self.summary.objects)}, no {what} {self._subject}"
         if self.summary.null.widening > NOTICEABLE_WIDENING:
             return Nothing(
@@ -86,7 +92,17 @@ class ConditionsWords(Words):
             tips.append(f"If changes below {self._least} matter, set design.min_change = 1.")
         return tips
 
+    def highlights(self) -> list[str]:
+        if not self.picture.patterns:
+            return []
+        first = self.picture.patterns[0]
+        return [f"The commonest pattern, with {self.count(first.size)}: {first.words}."]
+
     def test(self, predicate: Predicate) -> str:
+        if predicate.source.startswith(_PATTERN):
+            words = self.details.descriptions.get(predicate.name, "")
+            if words.startswith(_CLEARLY):
+                return f"{words.removeprefix(_CLEARLY)} (the {predicate.top:,} clearest)"
         text = super().test(predicate)
         if predicate.source == "scorer:moderated_t":
             text += f" (t at least {number_text(predicate.value)})"
@@ -103,11 +119,15 @@ class ConditionsWords(Words):
         changes, several = self.picture.changes[line], len(self.question.comparisons) > 1
         rising, falling = self._directions
         sentences = [] if several else [f"{rising}: {changes.up:,}. {falling}: {changes.down:,}."]
+        counts = self.details.terms[line]
+        if several and counts.false is not None and self.basis == "null":
+            share = percent(min(1 - counts.false / counts.size, ALMOST_ALL))
+            sentences.append(f"An estimated {share} of them really change.")
         if changes.unmeasured:
-            sentences.append(f"With values in one condition only: {changes.unmeasured:,}.")
+            sentences.append(f"With too many gaps to measure a change: {changes.unmeasured:,}.")
         if least := fold(changes.least or 0):
             typical = fold(changes.typical or 0)
-            where = " from their lowest to their highest" if several else ""
+            where = " between two conditions" if several and self.question.kind == "groups" else ""
             half = f", and half of them at least {typical}" if typical not in ("", least) else ""
             sentences.append(f"{'The others' if changes.unmeasured else 'All'} change at least {least}{where}{half}.")
         return " ".join(sentences)
@@ -132,13 +152,17 @@ class ConditionsWords(Words):
                 if size := fold(abs(change)):
                     text += f" ({size} {'up' if change > 0 else 'down'})"
                 lines.append(text)
+        if self.own_column("pattern") is not None and len(self._contrasts) > 1:
+            lines.append(f"Pattern over {joined(list(self._contrasts))}: {row['pattern']}")
         return lines
 
     def top_columns(self, rows: pd.DataFrame) -> list[Column]:
-        return [*self._means(rows, _TOP_MEANS), *self._change(rows)]
+        single = self._change(rows) if "log2_change" in rows else self._pattern(rows)
+        return [*self._means(rows, _TOP_MEANS), *single]
 
     def columns(self, rows: pd.DataFrame) -> list[Column]:
-        return [*self._direction(rows), *self._change(rows), *self._q_value(rows), *self._means(rows, _MEANS)]
+        way = [*self._direction(rows), *self._pattern(rows)]
+        return [*way, *self._change(rows), *self._q_value(rows), *self._means(rows, _MEANS)]
 
     def figures(self, names: list[str]) -> Figures:
         from rulemine.report.figures import measurements
@@ -150,13 +174,61 @@ class ConditionsWords(Words):
         first, heat = measurements.top_values(study, names), measurements.heat_map(study, names)
         return Figures(first, list(filter(None, [measurements.volcano(study), heat])), measurements.sample_map(study))
 
+    def parts(self) -> list[Part]:
+        if not (patterns := self.picture.patterns):
+            return []
+        from rulemine.report.figures.measurements import pattern_profiles
+
+        text = (
+            f"A pattern has one sign for each of {joined(list(self._contrasts))}: + is a rise, - a fall, and 0 no "
+            "clear difference. A 0 does not prove that there is none."
+        )
+        if rest := (self.rule.size if self.rule else 0) - sum(pattern.size for pattern in patterns):
+            text += f" Rarer patterns hold the other {self.count(rest)} of the list."
+        columns = [
+            Column("Pattern", pd.Series([pattern.signs for pattern in patterns]), "text"),
+            Column("On the list", pd.Series([pattern.size for pattern in patterns])),
+            Column("In words", pd.Series([pattern.words for pattern in patterns]), "text"),
+        ]
+        return [
+            Part(
+                "patterns",
+                "Patterns",
+                [text, pattern_profiles(patterns, self.question, self.conditions), Table(columns)],
+            )
+        ]
+
     def about_data(self) -> list[Block]:
         return [design_table(self.picture, self.summary.objects)]
 
     @property
     def _subject(self) -> str:
         """Completes "changes ..."."""
+        if self.question.kind == "interaction":
+            return f"in the response to {self._cause} {self._where.replace(' than at ', ' against ')}"
         return f"between {self.between}" if self.question.kind == "groups" else self.question.subject
+
+    @property
+    def _cause(self) -> str:
+        """Completes "respond to ..."."""
+        if self.question.slope is not None:
+            return self.question.slope
+        return f"{joined(self.conditions[1 : self.question.compared], 'or')} (against {self.conditions[0]})"
+
+    @property
+    def _where(self) -> str:
+        """Completes "respond differently ..."."""
+        levels = self.question.levels
+        name = next(factor.name for factor in self.question.factors if factor.role == "interaction")
+        if not levels:  # in results of earlier releases
+            return f"from one {name} to another"
+        return f"at {name} {joined(levels[1:], 'or', most=_NAMED_LEVELS)} than at {levels[0]}"
+
+    @property
+    def _contrasts(self) -> dict[str, str]:
+        """Each comparison's name in a pattern, to the one in the rule."""
+        names = [f"{first}-{second}" for first, second in self.question.contrasts] or self.question.comparisons
+        return dict(zip(names, self.question.comparisons, strict=True))
 
     @property
     def _least(self) -> str:
@@ -175,7 +247,8 @@ class ConditionsWords(Words):
     def _comparison(self, name: str) -> str:
         """Completes "the change ..."."""
         if self.question.kind == "groups":
-            return f"from {self.conditions[0]} to {name}"
+            sides = dict(zip(self.question.comparisons, self.question.contrasts, strict=False))
+            return "from {1} to {0}".format(*sides.get(name, (name, self.conditions[0])))
         if self.question.kind == "slope":
             return f"from the lowest {name} to the highest"
         return f"in the response of {name}, against the first level"
@@ -189,10 +262,22 @@ class ConditionsWords(Words):
         return [Column(f"Mean {name}", rows[f"mean:{name}"]) for name in names]
 
     def _change(self, rows: pd.DataFrame) -> list[Column]:
-        if "log2_change" not in rows:
-            return []
         meaning = "is measured after preparation: 1 is a doubling and −1 a halving. Any means are in the file’s units."
-        return [Column("log2 change", rows["log2_change"], source="column:log2_change", meaning=meaning)]
+        if "log2_change" in rows:
+            return [Column("log2 change", rows["log2_change"], source="column:log2_change", meaning=meaning)]
+        columns = [
+            Column(f"log2 change {title}", rows[f"log2_change:{name}"], source=f"column:log2_change:{name}")
+            for title, name in self._contrasts.items()
+        ]
+        return [replace(columns[0], meaning=meaning), *columns[1:_MEANS]]
+
+    def _pattern(self, rows: pd.DataFrame) -> list[Column]:
+        if self.own_column("pattern") is None or len(self._contrasts) < 2:
+            return []
+        meaning = (
+            f"has a sign for each of {joined(list(self._contrasts), most=_NAMED_LEVELS)}; 0 is no clear difference."
+        )
+        return [Column("Pattern", rows["pattern"], "text", meaning=meaning, choice=True)]
 
     def _direction(self, rows: pd.DataFrame) -> list[Column]:
         if "log2_change" not in rows:

@@ -40,6 +40,8 @@ class Comparison(Family):
             return f"{verb} {design.subject}, and {self.manner}{self.measure}"
         if design.question == "slope":
             return f"{verb} {self.manner} {design.subject}{self.measure}"
+        if design.pairs:
+            return f"{verb} {self.manner} in one of the contrasts{self.measure}"
         other = design.conditions[1] if design.compared == 2 else "another condition"
         return f"{verb} {self.manner} from {design.conditions[0]} to {other}{self.measure}"
 

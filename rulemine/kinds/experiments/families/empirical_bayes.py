@@ -6,8 +6,9 @@ from typing import ClassVar
 import numpy as np
 
 from rulemine.compiled import kernel
+from rulemine.kinds.experiments.changes import moderated_changes
 from rulemine.kinds.experiments.mixture import mixture_weights
-from rulemine.kinds.experiments.noise import moderated_changes, noise_prior, typical_df
+from rulemine.kinds.experiments.noise import noise_prior, typical_df
 from rulemine.kinds.experiments.prepared import Prepared
 from rulemine.scorers.family import Family, Option, State
 

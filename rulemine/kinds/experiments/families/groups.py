@@ -11,11 +11,11 @@ from rulemine.scorers.family import State
 
 
 def _welch_t(view: Prepared, state: State) -> np.ndarray:
-    groups = view.shared(moments)
+    groups, (first, second) = net_groups(view).shared(moments), np.transpose(view.design.sides)
     count = np.where(groups.count > 1, groups.count, np.nan)
     squared_error = groups.squares / (count * (count - 1))
-    variance = np.maximum(squared_error[1:] + squared_error[0], state["floor"])
-    return (groups.mean[1:] - groups.mean[0]) / np.sqrt(variance)
+    variance = np.maximum(squared_error[first] + squared_error[second], state["floor"])
+    return (groups.mean[first] - groups.mean[second]) / np.sqrt(variance)
 
 
 class Welch(OfGroups, Comparison):
@@ -29,7 +29,7 @@ class Welch(OfGroups, Comparison):
         return view.shared(variance_floor)
 
     def signed(self, view: Prepared, state: State) -> np.ndarray:
-        return net_groups(view).shared(_welch_t, state)
+        return view.shared(_welch_t, state)
 
 
 class Presence(OfGroups, Comparison):
@@ -40,10 +40,9 @@ class Presence(OfGroups, Comparison):
     measure = " in how often they are detected"
 
     def signed(self, view: Prepared, state: State) -> np.ndarray:
-        groups = net_groups(view)
-        present = groups.shared(moments).count
-        samples = np.bincount(groups.labels, minlength=len(groups.conditions))[:, None]
+        present, (a, b) = view.shared(moments).count, np.transpose(view.design.sides)
+        samples = np.bincount(view.labels, minlength=len(view.conditions))[:, None]
         with np.errstate(invalid="ignore", divide="ignore"):
-            share, both = present / samples, (present[1:] + present[0]) / (samples[1:] + samples[0])
-            z = (share[1:] - share[0]) / np.sqrt(both * (1 - both) * (1 / samples[1:] + 1 / samples[0]))
+            share, both = present / samples, (present[a] + present[b]) / (samples[a] + samples[b])
+            z = (share[a] - share[b]) / np.sqrt(both * (1 - both) * (1 / samples[a] + 1 / samples[b]))
         return np.where(both == 1, 0.0, z)

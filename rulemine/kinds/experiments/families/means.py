@@ -5,9 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from rulemine.kinds.experiments.changes import changes
+from rulemine.kinds.experiments.changes import changes, moderated_changes
 from rulemine.kinds.experiments.families.direction import Comparison
-from rulemine.kinds.experiments.noise import moderated_changes, noise_prior
+from rulemine.kinds.experiments.noise import noise_prior
 from rulemine.kinds.experiments.prepared import Prepared
 from rulemine.scorers.family import DIRECTION, Family, Option, State
 

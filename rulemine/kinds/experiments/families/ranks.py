@@ -107,18 +107,22 @@ def _members(view: Prepared) -> list[np.ndarray]:
 
 
 def _median_changes(view: Prepared) -> np.ndarray:
-    medians = np.array([_medians(view.values, samples) for samples in _members(view)])
-    return medians[1:] - medians[0]
+    net = net_groups(view)
+    return view.design.differences(np.array([_medians(net.values, samples) for samples in _members(net)]))
 
 
 def _rank_sums(view: Prepared) -> np.ndarray:
-    reference, *others = _members(view)
-    return np.array([_rank_sum_z(view.values, np.r_[s, reference], len(s)) for s in others])
+    net = net_groups(view)
+    members = _members(net)
+    return np.array(
+        [_rank_sum_z(net.values, np.r_[members[a], members[b]], len(members[a])) for a, b in view.design.sides]
+    )
 
 
 def _rank_tables(view: Prepared) -> State:
     """Minus the log of a change's share from the top, and from the bottom, among all the data's changes."""
-    changes = view.values[view.labels > 0] - view.shared(moments).mean[0]
+    net = net_groups(view)
+    changes = np.concatenate([net.values[net.labels == a] - net.shared(moments).mean[b] for a, b in view.design.sides])
     changes = np.sort(changes[np.isfinite(changes)])
     # Three typical changes are squashed to a half, which puts most of the knots in the tails.
     scale = 3 * float(np.abs(changes).mean()) if changes.any() else 1.0
@@ -128,8 +132,9 @@ def _rank_tables(view: Prepared) -> State:
 
 
 def _rank_products(view: Prepared, state: State) -> np.ndarray:
-    values, base = view.values, view.shared(moments).mean[0]
-    return np.fmax.reduce([_mean_lookup(values, s, base, state["scale"], state["tables"]) for s in _members(view)[1:]])
+    net = net_groups(view)
+    members, means, tables = _members(net), net.shared(moments).mean, (state["scale"], state["tables"])
+    return np.fmax.reduce([_mean_lookup(net.values, members[a], means[b], *tables) for a, b in view.design.sides])
 
 
 class MedianDiff(OfGroups, Comparison):
@@ -140,7 +145,7 @@ class MedianDiff(OfGroups, Comparison):
     measure = " in their middle value"
 
     def signed(self, view: Prepared, state: State) -> np.ndarray:
-        return net_groups(view).shared(_median_changes)
+        return view.shared(_median_changes)
 
 
 class Wilcoxon(OfGroups, Comparison):
@@ -150,7 +155,7 @@ class Wilcoxon(OfGroups, Comparison):
     manner = "most consistently"
 
     def signed(self, view: Prepared, state: State) -> np.ndarray:
-        return net_groups(view).shared(_rank_sums)
+        return view.shared(_rank_sums)
 
 
 class RankProduct(OfGroups, Comparison):
@@ -164,8 +169,8 @@ class RankProduct(OfGroups, Comparison):
     measure = " in replicate after replicate"
 
     def fit(self, view: Prepared, seed: int) -> State:
-        return net_groups(view).shared(_rank_tables)
+        return view.shared(_rank_tables)
 
     def score(self, view: Prepared, state: State) -> np.ndarray:
-        up, down = net_groups(view).shared(_rank_products, state)
+        up, down = view.shared(_rank_products, state)
         return {"up": up, "down": down, "both": np.fmax(up, down)}[self.settings["direction"]]
