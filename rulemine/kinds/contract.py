@@ -101,9 +101,11 @@ class Portrait:
     picture: Picture  # for the report
     measured: Mapping[str, np.ndarray] = field(default_factory=dict)  # columns of ranking.csv, before the scores
     appended: Mapping[str, np.ndarray] = field(default_factory=dict)  # and at its end
+    trailing: Mapping[str, np.ndarray] = field(default_factory=dict)  # and after all that a release had
     scorers: Mapping[str, np.ndarray] = field(default_factory=dict)  # columns of scorers.csv
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # further CSV files, by name
     reasons: Reasons | None = None  # the kind's own, in place of those that the rule gives
+    explained: Sequence[int] | np.ndarray = ()  # further objects that get a reason, however low they rank
     entities: np.ndarray | None = None  # whom each object belongs to, where a worksheet should spread over them
     cited: Callable[[np.ndarray], Sequence[np.ndarray]] | None = None  # for some objects, the others in their reasons
     notes: Sequence[Note] = ()

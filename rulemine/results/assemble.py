@@ -52,12 +52,15 @@ def assemble(job: Job, outcome: Outcome) -> Record:
 
     labels = checked.labels if checked else np.full(len(ids), np.nan)
     waiting = queue.queued(job, lesson, listing, portrait, np.isfinite(labels))
-    last = {"reason": _reasons(job, outcome, listing, portrait, waiting.index.to_numpy())}
+    also = np.union1d(waiting.index, portrait.explained).astype(int)
+    last = {"reason": _reasons(job, outcome, listing, portrait, also)}
     if checked:
         last["label"] = labels
     if job.dataset.keys is not None:
         last[KEY] = job.dataset.keys
-    ranking = ranking_table(job, outcome, listing, replace(portrait, appended={**portrait.appended, **last}))
+    ranking = ranking_table(
+        job, outcome, listing, replace(portrait, appended={**portrait.appended, **last, **portrait.trailing})
+    )
     if checked:
         ranking["label"] = ranking["label"].astype("Int64")
 
