@@ -53,7 +53,8 @@ def assemble(job: Job, outcome: Outcome) -> Record:
 
     labels = checked.labels if checked else np.full(len(ids), np.nan)
     waiting = queue.queued(job, lesson, listing, portrait, np.isfinite(labels))
-    last = {"reason": _reasons(job, outcome, listing, portrait, waiting.index.to_numpy())}
+    also = np.union1d(waiting.index, portrait.explained).astype(int)
+    last = {"reason": _reasons(job, outcome, listing, portrait, also)}
     if checked:
         last["label"] = labels
     if job.dataset.keys is not None:
