@@ -64,7 +64,7 @@ class Conditions:
             picture(data, view, listing),
             measured=columns.measured(data.body, view),
             appended=columns.appended(data.body, view, listing.ranking.places),
-            trailing=columns.by_contrast(view, listing.listed),
+            last=columns.by_contrast(view, listing.listed),
             reasons=account.reasons,
             explained=np.flatnonzero(account.unscored),
             notes=[*small_changes(view, int(listing.listed.sum())), *one_sided(listing)],
