@@ -25,12 +25,13 @@ _TABLE_ADVICE = " If the column holds categories, list it in `categorical`; `exc
 def numeric_column(grid: Grid, name: str, missing: Sequence[Cell], advice: str = _TABLE_ADVICE) -> Column | None:
     """The column as numbers, or None when it is text. A mixture is refused rather than read as categories."""
     values, words = grid.parse(name, missing)
-    if grid.columns[name].dtype == object and _are_labels(pd.unique(grid.columns[name]), missing):
+    if grid.columns[name].dtype == object and _are_labels(grid.distinct(name)[1], missing):
         return None
     if not words.any():
         return Column(name, "numeric", values)
     found = values[~np.isnan(values)]
-    distinct = pd.unique(grid.text(name)[words])
+    codes, typed = grid.distinct(name)
+    distinct = typed[pd.unique(codes[words])]
     if not len(found) and all(is_date(word) for word in distinct):
         return None
     if _mostly_numbers(found, int(words.sum()), len(distinct)) or not any(map(cells.is_word, distinct)):
@@ -80,7 +81,7 @@ def holds_numbers(column: Column) -> bool:
 
 def text_column(grid: Grid, name: str, missing: Sequence[Cell], kept: Collection[Cell] = ()) -> Column:
     """The column as categories, spelled as typed so that SQL finds them. Words in `kept` are never gaps."""
-    codes, typed = pd.factorize(grid.text(name))
+    codes, typed = grid.distinct(name)
     words = [cell.strip(" ") for cell in typed]  # as SQL's TRIM does
     gaps = {word for word in words if word.strip() in cells.GAPS and word not in kept}
     gaps |= {word for value in missing for word in words if cells.means(word, value, grid.decimal or ".")}

@@ -92,7 +92,7 @@ def _hashed(grid: Grid, name: str) -> np.ndarray:
     """A number hashes alike among words, since one word in the next export makes the whole column text."""
     if grid.columns[name].dtype != object:
         return _hashed_numbers(grid.columns[name])
-    codes, distinct = pd.factorize(grid.columns[name])
+    codes, distinct = grid.distinct(name)
     texts = np.array([cell.strip() for cell in distinct], object)
     numbers = pd.to_numeric(texts, errors="coerce").astype(float)
     is_number = (np.abs(numbers) < 10.0**_DIGITS) | (texts == "")

@@ -22,6 +22,8 @@ from rulemine.selection.weights import Selection
 _NULL_OBJECTS = 6_500_000
 _FEWEST_SAMPLES = 20  # below it the spread between samples is too rough for an interval
 _MOST_SAMPLE_ROWS = 50_000  # of a drawn sample, which bounds one task's memory
+# Null rows that are drawn for as many of the data's as the class is known to hold. A tenth of them is counted to 7%.
+_NULL_PER_CLASS = 2_000
 _LEAST_Z = 3.0  # a fitted null has the data's own values, so the data strays less from it than its samples do
 _REFITS, _SETTLED = 8, 0.03  # the count has settled when it grows by less than this share
 # Where chance explains more of a stretch of the ranking, the rest is within the null's own error. Setting that aside
@@ -84,7 +86,10 @@ def without_claim(found: Found, ranking: Ranking, survey: Survey) -> Found:
 def samples_and_rows(null: Null, objects: int) -> tuple[int, int]:
     """How many null samples a list is measured on, and how many rows each has if it is drawn."""
     objects = null.population or objects
-    rows = objects if null.drawn_rows is None else min(objects, _MOST_SAMPLE_ROWS)
+    rows = objects
+    if null.drawn_rows is not None:
+        resolving = objects * _NULL_PER_CLASS // (_FEWEST_SAMPLES * max(null.findings or 1, 1))
+        rows = min(objects, _MOST_SAMPLE_ROWS, max(resolving, null.drawn_rows // _FEWEST_SAMPLES))
     return min(null.count, max(_FEWEST_SAMPLES, (null.drawn_rows or _NULL_OBJECTS) // rows)), rows
 
 
@@ -125,14 +130,15 @@ def _distributions(scores: Scores, ranking: Ranking, null: Null) -> dict[str, np
 
 def _curve(ranking: Ranking, distributions: Mapping[str, np.ndarray], workers: Executor, null: Null) -> TailCurve:
     samples, rows = samples_and_rows(null, len(ranking.score))
-    shared = (ranking.voices, distributions, null, rows)
+    shared = (ranking.voices, distributions, null, rows, samples)
     null_scores = list(workers.map("Ranking null samples", _null_score, shared, samples))
     own = np.where(ranking.judged | (not null.exact), ranking.score, np.nan).astype(np.float32)
     return tail_curve(own, null_scores, null)
 
 
-def _null_score(shared: tuple[Sequence[Voice], Mapping[str, np.ndarray], Null, int], index: int) -> np.ndarray:
+def _null_score(shared: tuple[Sequence[Voice], Mapping[str, np.ndarray], Null, int, int], index: int) -> np.ndarray:
     """An object that an exact null cannot score is no candidate, and so is not counted."""
-    voices, distributions, null, rows = shared
-    score, judged = combined_score(voices, null.sample(index, rows), distributions)
+    voices, distributions, null, rows, samples = shared
+    offset = (index + 0.5) / samples  # so that short samples together reach the data's very highest scores
+    score, judged = combined_score(voices, null.sample(index, rows), distributions, offset)
     return np.where(judged | (not null.exact), score, np.nan).astype(np.float32)

@@ -58,8 +58,8 @@ def end_of_list(ranking: Ranking, scores: Scores, found: Found, limits: RuleSpec
     if found.basis == "null":
         assert found.curve is not None
         size, room = _by_precision(found.curve, limits)
-        if budget is not None and max(size, found.curve.positives().estimate) < budget:
-            budget = None  # the class is smaller
+        if budget is not None and (whole_class := max(size, round(found.curve.positives().estimate))) < budget:
+            size, budget = whole_class, None
         size = _whole_ties(places, budget or size) if budget or size else 0
         return Top(size, places, found.curve.confidence(places), budget, max(size, budget or room)) if size else None
     if found.basis is None or places.min() == len(places):

@@ -54,6 +54,7 @@ class Grid:
     files: np.ndarray | None = None  # each row's file, where several are stacked
     batches: np.ndarray | None = None  # in `apply`, behind remembered rows: each row's batch, counted from 1
     added: frozenset[str] = frozenset()  # the columns that the file does not have: looked up, or a compound id
+    _distinct: dict[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -91,6 +92,13 @@ class Grid:
         column = self.columns[name]
         return column if column.dtype == object else self.reread(name)
 
+    def distinct(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's position among the different cells, and those cells as typed."""
+        if name not in self._distinct:
+            codes, typed = pd.factorize(self.text(name))
+            self._distinct[name] = codes.astype(np.int32), typed
+        return self._distinct[name]
+
     def trimmed(self, name: str) -> np.ndarray:
         """The cells without the space around them."""
         return np.array([cell.strip() for cell in self.text(name)], dtype=object)
@@ -112,7 +120,7 @@ class Grid:
 
     def holds(self, name: str, values: Sequence[Cell]) -> np.ndarray:
         """Which rows hold one of the spec's `values`."""
-        codes, distinct = pd.factorize(self.text(name))
+        codes, distinct = self.distinct(name)
         hits = [any(cells.means(cell, value, self.decimal or ".") for value in values) for cell in distinct]
         return np.array(hits, dtype=bool)[codes]
 
@@ -120,7 +128,7 @@ class Grid:
         """The column as numbers, with NaN for gaps and words; and which rows hold words."""
         values, words = self.columns[name], np.zeros(len(self), dtype=bool)
         if values.dtype == object:
-            codes, distinct = pd.factorize(values)
+            codes, distinct = self.distinct(name)
             unknown = [value.strip() for value in missing if isinstance(value, str)]
             typed = np.array(["" if cell.strip() in unknown else cell for cell in distinct], dtype=object)
             mark = self.decimal or self._mark_of(name, list(typed))
@@ -138,7 +146,7 @@ class Grid:
     def remarks(self, names: Iterable[str], missing: Mapping[str, Sequence[Cell]]) -> list[str]:
         """Warnings about the marks and currencies in those of the columns that hold numbers."""
         typed = [name for name in names if self.columns[name].dtype == object and self.is_numeric(name)]
-        low_ends = {name for name in typed if self._small_is_extreme(name, pd.unique(self.columns[name]))}
+        low_ends = {name for name in typed if self._small_is_extreme(name, self.distinct(name)[1])}
         return remarks({name: self.columns[name] for name in typed}, missing, low_ends)
 
     def cell(self, name: str, row: int) -> str:

@@ -17,7 +17,6 @@ _FORMULA = r"'*(?![-+]?\d*\.?\d*$)\s*[-=+@\t\r]"
 _GUARDED = re.compile(f"'(?={_FORMULA})")
 _UNGUARDED = re.compile(_FORMULA)
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
-_BATCH_CELLS = 200_000
 
 
 def unguard(text: str) -> str:
@@ -25,33 +24,45 @@ def unguard(text: str) -> str:
 
 
 def _guard(text: str) -> str:
-    return f"'{text}" if _UNGUARDED.match(text) else text
+    return f"'{text}" if not text[:1].isalnum() and _UNGUARDED.match(text) else text
 
 
-def write_csv(frame: pd.DataFrame, path: Path, encoding: str = "utf-8") -> None:
-    """`DataFrame.to_csv` takes twice as long, and leaves a carriage return unquoted."""
-    columns, step = [_array(frame[name]) for name in frame], 1 + _BATCH_CELLS // frame.shape[1]
-    with path.open("w", encoding=encoding, errors="replace", newline="") as file:
-        file.write(",".join(map(_text_cell, frame.columns)) + "\n")
-        for start in range(0, len(frame), step):
-            rows = zip(*(_cells(values[start : start + step]) for values in columns), strict=True)
-            file.write("\n".join(map(",".join, rows)) + "\n")
+def write_csv(frame: pd.DataFrame, path: Path, *, marked: bool = False) -> None:
+    """DuckDB spells numbers ten times as fast as pandas. `marked` starts the file with a byte order mark."""
+    import duckdb
+
+    header = "\ufeff" * marked + ",".join(map(_header_cell, frame.columns))
+    cells = {f"c{i}": _guarded(frame[name]) for i, name in enumerate(frame)}
+    around = "PREFIX {}, SUFFIX '\n'".format(_literal(header + "\n" * bool(len(frame))))
+    options = f"FORMAT csv, HEADER false, {around}, COMPRESSION none, USE_TMP_FILE false"
+    with duckdb.connect(config={"temp_directory": ""}) as connection:
+        connection.register("cells", pd.DataFrame(cells, copy=False))
+        try:
+            connection.execute(f"COPY cells TO {_literal(str(path.absolute()))} ({options})")
+        except duckdb.IOException as fault:
+            raise OSError(str(fault).partition("Error: ")[2]) from None
 
 
-def _array(column: pd.Series) -> np.ndarray | pd.arrays.IntegerArray:
-    """Whole numbers with gaps stay whole."""
-    return column.array if isinstance(column.array, pd.arrays.IntegerArray) else column.to_numpy()
+def _guarded(column: pd.Series) -> pd.Series:
+    """Empty text is a gap, which needs no quotes."""
+    if pd.api.types.is_numeric_dtype(column):
+        return column
+    codes, distinct = pd.factorize(column)  # a gap has the code -1
+    cells = [_guard(_encodable(text)) or None for text in distinct.tolist()]
+    return pd.Series(np.array([*cells, None], object)[codes], column.index, object, copy=False)
 
 
-def _cells(values: np.ndarray | pd.arrays.IntegerArray) -> list[str]:
-    codes, distinct = pd.factorize(values)  # type: ignore[arg-type]  # a gap has the code -1
-    spelled = map(_text_cell if values.dtype == object else repr, distinct.tolist())
-    return np.array([*spelled, ""], object)[codes].tolist()
+def _encodable(text: str) -> str:
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _text_cell(text: str) -> str:
-    text = _guard(text)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+def _header_cell(name: str) -> str:
+    name = _guard(_encodable(name))
+    return '"' + name.replace('"', '""') + '"' if _NEEDS_QUOTES.search(name) else name
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
 
 
 def read_csv(path: Path, text_columns: Collection[str]) -> pd.DataFrame:

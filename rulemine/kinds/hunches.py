@@ -14,11 +14,12 @@ from rulemine.data.expression import Expression
 from rulemine.data.fields import Field, as_categories, as_truth, field_of, read_field
 from rulemine.data.view import Computed, TableView, View
 from rulemine.errors import RulemineError
+from rulemine.inference.classes import samples_and_rows
 from rulemine.io.grid import Grid
 from rulemine.limits import MAX_EXPRESSIONS
 from rulemine.nulls.base import Null
 from rulemine.scorers.expression import Hunch
-from rulemine.scorers.scorer import Scorer
+from rulemine.scorers.scorer import Scorer, score_all
 from rulemine.spec.data import DataSpec
 
 _SURVEY_ROWS = 4_000  # at least, so that a flag on one row in a hundred has a top list to compare
@@ -51,6 +52,10 @@ class Hunches:
     @cached_property
     def expressions(self) -> dict[str, Expression]:
         return {text: Expression.parse(text).over([field.name for field in self.fields]) for text in self.names}
+
+    @property
+    def windowed(self) -> bool:
+        return any(expression.windowed for expression in self.expressions.values())
 
     def only(self, texts: Collection[str]) -> "Hunches":
         read = {column for text in texts for column in self.expressions[text].columns}
@@ -101,6 +106,8 @@ class HunchNull(Null):
         traits = {field.name: getattr(inner, field.name) for field in fields(Null)}
         if inner.survey_rows:
             traits["survey_rows"] = max(inner.survey_rows, _SURVEY_ROWS)
+        if hunches.windowed and samples_and_rows(inner, len(cells))[1] < len(cells):
+            traits["fits"] = False  # a window over a shorter sample says nothing of chance in the whole table
         return cls(**traits, inner=inner, hunches=hunches, cells=cells, seed=seed)
 
     @property
@@ -109,6 +116,14 @@ class HunchNull(Null):
 
     def sample(self, index: int, size: int) -> View:
         return self.computing(partial(self.inner.sample, size=size), index)
+
+    def as_sampled(self, pool: Sequence[Scorer], scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """A window sees fewer rows there, and so agrees with the other hunches in another way."""
+        computed = self.hunches.compute(self.cells.iloc[rows].reset_index(drop=True))
+        view, scores = View(np.empty((0, len(rows))), (), computed=computed), scores.copy()
+        hunches = [i for i, scorer in enumerate(pool) if isinstance(scorer.family, Hunch)]
+        scores[hunches] = score_all([pool[i] for i in hunches], view)
+        return scores
 
     def plain(self) -> Self:
         return self._around(self.inner.plain())

@@ -1,5 +1,6 @@
 """What a null provides: data as it would look without a class of interest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from rulemine.data.view import View
 from rulemine.notes import Note
+from rulemine.scorers.scorer import Scorer
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,6 +47,10 @@ class Null:
     def sample(self, index: int, size: int) -> View:
         """One sample. A null that draws its rows draws `size` of them; the others have a size of their own."""
         raise NotImplementedError
+
+    def as_sampled(self, pool: Sequence[Scorer], scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """`scores[scorer, row]` of some rows of the data, as they would be in a sample that held only those."""
+        return scores
 
     def plain(self) -> "Null":
         """The papers' random samples: the data shuffled, and no more. Scorers agree on them only a priori."""

@@ -95,7 +95,7 @@ def survey(scores: Scores, null: Null, workers: Executor) -> Survey:
     """
     pool, population = scores.pool, null.population or scores.objects
     objects = min(population, null.survey_rows or population)
-    own = by_size(pool, _surveyed(scores.values, population, objects))
+    own = by_size(pool, _surveyed(scores, null, population, objects))
     cuts = top_cuts(own, geometric_tops(1, max(1, objects // 2), _TAIL_POINTS))
     observed, others, blind = agreement(own, overlap_grid(objects)), _others(pool), np.zeros(len(pool), bool)
     if null.paired:
@@ -130,12 +130,13 @@ def survey(scores: Scores, null: Null, workers: Executor) -> Survey:
     return first_look if settled else extended(range(_FIRST_LOOK, null.count))
 
 
-def _surveyed(values: np.ndarray, population: int, objects: int) -> np.ndarray:
+def _surveyed(scores: Scores, null: Null, population: int, objects: int) -> np.ndarray:
     """The scores of a fair sample of the population. Its objects beyond the data's have none."""
-    if objects == population == values.shape[1]:
-        return values
+    if objects == population == scores.objects:
+        return scores.values
     rows = evenly(population, objects)
-    in_data = values.take(rows[rows < values.shape[1]], axis=1)
+    rows = rows[rows < scores.objects]
+    in_data = null.as_sampled(scores.pool, scores.values.take(rows, axis=1), rows)
     return np.pad(in_data, ((0, 0), (0, objects - in_data.shape[1])), constant_values=np.nan)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from rulemine.data.view import checkable_columns
 from rulemine.errors import RulemineError
@@ -102,13 +103,20 @@ def _listing(job: Job, outcome: Outcome, rates: Sequence[Rates | None]) -> Listi
         terms=terms,
         masks=finding.masks if finding else np.zeros((0, len(score)), bool),
         score=score,
-        order=np.lexsort((job.dataset.ids.astype(str), -score)),
+        order=_best_first(score, job.dataset.ids),
         values={source: own for source, own in finding.values.items() if source in sources} if finding else {},
         ranking=outcome.ranking,
         pool=outcome.scores.pool,
         selection=outcome.selection,
         rates=rates,
     )
+
+
+def _best_first(score: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """Ties go by their ids."""
+    tied, turn = np.flatnonzero(pd.Index(score).duplicated(keep=False)), np.zeros(len(ids), int)
+    turn[tied[np.argsort(ids[tied].astype(str))]] = np.arange(len(tied))
+    return np.lexsort((turn, -score))
 
 
 def _as_confirmed(outcome: Outcome, confirmed: Interval, size: int) -> Outcome:

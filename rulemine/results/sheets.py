@@ -30,7 +30,7 @@ def write_worksheet(sheet: pd.DataFrame, path: Path) -> None:
         if path.suffix.lower() == ".xlsx":
             _write_workbook({"Review": sheet}, staged)
         else:
-            write_csv(sheet, staged, encoding="utf-8-sig")  # without the mark, Excel garbles accents
+            write_csv(sheet, staged, marked=True)  # without the mark, Excel garbles accents
 
 
 def write_applied(

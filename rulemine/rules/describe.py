@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from rulemine.data.view import View
+from rulemine.data.view import View, evenly
 from rulemine.inference.end import Top
 from rulemine.rules.levels import ladder, reaching, to_levels, totals_reaching
 from rulemine.rules.plan import Planned, plan_rule
@@ -13,6 +13,7 @@ from rulemine.rules.predicate import Predicate, Terms
 from rulemine.rules.search import Line, Search, Target
 from rulemine.rules.simplify import expansion
 from rulemine.rules.sources import Source
+from rulemine.scorers.expression import Hunch
 from rulemine.scorers.scorer import Scorer, score_all
 from rulemine.selection.combine import Ranking
 from rulemine.spec.model import RuleSpec
@@ -24,6 +25,10 @@ _MOST_WORTH = 10.0  # of another object; with more, a line would be spent on eac
 _NEAR_COST, _FAR_COST = 0.5, 2.5
 _FALSE_COST = 2.5  # of one that chance explains, where the null can say
 _READABLE = 0.8  # of the top's worth. A rule that a reader can check by hand is taken if it has that much
+# Rows below twice the top that the search sees one by one, and again as many that stand for all the rest. A line that
+# takes in one in 10,000 of those is then seen to.
+_SEARCHED_ROWS, _NEAR_LENGTHS = 30_000, 2
+_LOOSEST_HUNCH, _HUNCH_ROOM = 1 / 3, 1.5  # of all rows or of the top, whichever is more, that may pass a graded hunch
 _MOST_SOURCES = 300  # of a wide table. A rule has room for a dozen
 
 
@@ -79,6 +84,8 @@ def top_n_predicates(sources: Sequence[Source], view: View, ranking: Ranking, to
         if source.scorer.signed:
             scores = np.r_[scores, -scores]
             scores[scores <= 0] = np.nan  # a test of a rise is not passed by a fall
+        if isinstance(source.scorer.family, Hunch) and not source.scorer.state["flag"]:
+            _drop_ordinary(scores, most=round(max(_LOOSEST_HUNCH * view.size, _HUNCH_ROOM * top.size)))
         row[:] = np.tile(to_levels(scores, ladder(scores)), len(row) // len(scores))
     own_side = np.concatenate([ranking.side == side for side in range(sides)]) | (sides == 1)
     found = Predicates(sources, levels, sides, own_side)
@@ -112,13 +119,13 @@ def search_rule(
     search = replace(search, least_votes=min(shape.least_votes, len(sources), limits.max_order))
     start = [line for line in planned.lines if (line.needed or search.least_votes) >= search.least_votes]
     readable = np.array([source.readable for source in sources])
-    rule = []
+    rule, places = [], predicates.of_rows(top.places - top.size * _NEAR_LENGTHS)
     if readable.any() and not readable.all():
         plain = replace(search, target=replace(target, levels=target.levels * readable[:, None]))
-        rule = plain.run([line for line in start if readable[list(line.cuts)].all()])
+        rule = _run(plain, [line for line in start if readable[list(line.cuts)].all()], places)
         if not _holds_enough(plain, rule):
             rule = []
-    rule = rule or search.run(start)
+    rule = rule or _run(search, start, places)
     if top.budget:
         rule = search.filled(rule)
     return _described(rule, predicates, view, limits) if rule else None
@@ -150,6 +157,31 @@ def rule_of_patterns(
         return None
     rule = sorted(search.filled(rule) if top.budget else rule, key=lambda line: min(line.cuts))
     return _described(rule, predicates, view, limits)
+
+
+def _drop_ordinary(scores: np.ndarray, most: int) -> None:
+    """Leave the highest scores and their ties. The rule calls a row "large" in the user's words, which has to be so."""
+    known = np.sort(scores[~np.isnan(scores)])
+    if len(known) > most > 0:
+        scores[scores < known[-most]] = np.nan
+
+
+def _run(search: Search, start: Sequence[Line], beyond: np.ndarray) -> list[Line]:
+    """In long data the lines are sought among the rows near the top and a sample of the others, and tuned on all.
+
+    `beyond` is how many places each row lies beyond those that are near in any case.
+    """
+    target, far = search.target, np.flatnonzero(beyond > _SEARCHED_ROWS)
+    if len(far) <= 2 * _SEARCHED_ROWS:
+        return search.run(start)
+    near, sample = np.flatnonzero(beyond <= _SEARCHED_ROWS), far[evenly(len(far), _SEARCHED_ROWS)]
+    fewer = replace(
+        target,
+        levels=target.levels.take(np.r_[near, sample], axis=1),
+        worth=np.r_[target.worth[near], target.worth[sample] * len(far) / len(sample)],
+        essential=np.searchsorted(near, target.essential),
+    )
+    return search.polished(replace(search, target=fewer).run(start))
 
 
 def _holds_enough(search: Search, rule: list[Line]) -> bool:

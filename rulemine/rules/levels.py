@@ -12,8 +12,10 @@ _LEAST_KNEE, _KNEE_ONE_IN = 10, 500  # objects. In a long table, lists shorter t
 def ladder(scores: np.ndarray) -> np.ndarray:
     """Ascending cuts, one for each level from 1 and padded with infinity: every value at the top, then sparser."""
     ordered = np.sort(scores[~np.isnan(scores)])[::-1]
-    cuts = np.unique(ordered)
-    if len(cuts) >= RUNGS:
+    steps = ordered[1:] != ordered[:-1]
+    if steps.sum() + 1 < RUNGS:
+        cuts = np.r_[ordered[:1], ordered[1:][steps]][::-1]
+    else:
         # Even steps in log(n + knee) are single objects below the knee and a steady ratio above it.
         knee = max(_LEAST_KNEE, len(ordered) // _KNEE_ONE_IN)
         shifted = np.geomspace(_SINGLE_RUNGS + 1 + knee, len(ordered) + knee, RUNGS - 1 - _SINGLE_RUNGS)

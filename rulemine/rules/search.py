@@ -19,6 +19,7 @@ _ENOUGH = 0.93  # of the top's worth. A rule that has it, and the best objects, 
 # A line's first predicates let through objects that its later ones will stop. So it is grown with the cost of those
 # objects cut to these shares, and each further predicate triples the share.
 _LENIENCIES, _STRICTER = (1.0, 0.25, 0.04), 3.0
+_TINY_TOP = 1e-3  # of the worth of the other rows. No single test gains for a smaller top, even at those shares
 _SEEDS = 3  # first predicates that are grown at each leniency
 _SWEEPS = 3  # over a line's cuts, and over a rule's lines; they seldom move after the second
 _VOTE_LISTS = 24  # lengths of list at which a vote's tests are first cut
@@ -135,7 +136,7 @@ class Search:
         >>> Search(target, RuleSpec()).run([])
         [Line(cuts={0: 2, 1: 2}, needed=None)]
         """
-        starts = [self._polished(list(plan)), []] if plan else [[]]
+        starts = [self.polished(list(plan)), []] if plan else [[]]
         return self._improved(max((self._extended(start) for start in starts), key=self.value))
 
     def value(self, rule: Sequence[Line]) -> float:
@@ -165,7 +166,7 @@ class Search:
 
     def _extended(self, rule: list[Line]) -> list[Line]:
         while not self._is_enough(rule) and (line := self._next_line(rule)):
-            rule = self._polished([*rule, line])
+            rule = self.polished([*rule, line])
         return rule
 
     def _improved(self, rule: list[Line]) -> list[Line]:
@@ -187,9 +188,9 @@ class Search:
         for position, line in enumerate(rule):
             cuts = {source: min(level, int(own[source])) for source, level in line.cuts.items() if own[source]}
             if len(cuts) >= (line.needed or 1):
-                yield self._extended(self._polished([*_others(rule, position), line._replace(cuts=cuts)]))
+                yield self._extended(self.polished([*_others(rule, position), line._replace(cuts=cuts)]))
 
-    def _polished(self, rule: list[Line]) -> list[Line]:
+    def polished(self, rule: list[Line]) -> list[Line]:
         """Tune every cut, then drop each predicate or line that does not earn its place."""
         for position in reversed(range(len(rule))):
             others = _others(rule, position)
@@ -265,7 +266,9 @@ def _conjunctions(left: Target, longest: int) -> Iterator[Line]:
     everyone, seen = np.arange(len(left.worth)), set()
     gained = totals_reaching(left.levels, np.flatnonzero(left.worth > 0), left.worth)[0]
     lost = gained - totals_reaching(left.levels, everyone, left.worth)[0]
-    for leniency in _LENIENCIES:
+    even = gained[0, 0] / max(lost[0, 0], gained[0, 0])  # at which the top weighs as much as all other rows
+    for leniency in (*_LENIENCIES, even) if even < _TINY_TOP else _LENIENCIES:
+        stricter = _STRICTER if leniency in _LENIENCIES else leniency ** (-1 / longest)
         first = (gained - leniency * lost)[:, 1:]
         for source in np.argsort(-first.max(1), kind="stable")[:_SEEDS].tolist():
             line, lenient = Line({source: _tightest_best(np.r_[0, first[source]])}), leniency
@@ -273,7 +276,7 @@ def _conjunctions(left: Target, longest: int) -> Iterator[Line]:
                 if frozenset(line.cuts) not in seen:
                     seen.add(frozenset(line.cuts))
                     yield left.tuned(line)
-                lenient = min(1, _STRICTER * lenient)
+                lenient = min(1, stricter * lenient)
                 if len(line.cuts) >= longest or not (longer := _extension(left, line, lenient)):
                     break
                 line = longer

@@ -104,7 +104,7 @@ def by_size(pool: Sequence[Scorer], values: np.ndarray) -> np.ndarray:
 def score_all(scorers: Sequence[Scorer], view: View, executor: Executor | None = None) -> np.ndarray:
     """`[scorer, object]` in float32, with NaN for no opinion. Long views go in chunks, to bound the shared work."""
     chunks = round(view.size / _CHUNK)
-    if chunks <= 1:
+    if chunks <= 1 or all(scorer.family.checkable for scorer in scorers):  # those are too plain to share any
         return _score_whole(scorers, view)
     edges = np.linspace(0, view.size, chunks + 1).astype(int)
     shared = (scorers, view, edges)

@@ -73,18 +73,19 @@ def scorers_of(voices: Sequence[Voice]) -> list[Scorer]:
 
 
 def combined_score(
-    voices: Sequence[Voice], view: View, distributions: Mapping[str, np.ndarray] | None = None
+    voices: Sequence[Voice], view: View, distributions: Mapping[str, np.ndarray] | None = None, offset: float = 0.5
 ) -> tuple[np.ndarray, np.ndarray]:
     """The score of other rows than the run's, and whether any scorer has an opinion on each.
 
-    The scorers named in `distributions` keep only their order of the rows, and take those sorted values.
+    The scorers named in `distributions` keep only their order of the rows, and take those sorted values. Where the
+    rows are fewer than the values, `offset` between 0 and 1 says which of its stretch of them each rank takes.
     """
     scorers = scorers_of(voices)
     rows = {scorer.name: row for scorer, row in zip(scorers, score_all(scorers, view), strict=True)}
     for name, values in (distributions or {}).items():
         known = np.flatnonzero(~np.isnan(rows[name]))
         if len(values):
-            rows[name][known] = values[((rankdata(rows[name][known]) - 0.5) * len(values) / len(known)).astype(int)]
+            rows[name][known] = values[((rankdata(rows[name][known]) - offset) * len(values) / len(known)).astype(int)]
     return _by_side(voices, rows).max(0), _judged(rows)
 
 

@@ -1,5 +1,6 @@
 """The spec as a frozen model. The descriptions become the JSON Schema that editors show."""
 
+import re
 from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
@@ -104,6 +105,12 @@ class Spec(Section):
     rule: RuleSpec = RuleSpec()
     review: ReviewSpec | None = None
     report: ReportSpec = ReportSpec()
+
+    def hunches_name(self, column: str) -> bool:
+        """Whether an expression among the scorers, or one of its variations, has this name in it."""
+        blocks = [block.options for block in self.scorers if block.family == "expression"]
+        texts = [str(value) for options in blocks for key, value in options.items() if key not in ("name", "says")]
+        return bool(re.search(rf"(?<!\w){re.escape(column)}(?!\w)", " ".join(texts), re.IGNORECASE))
 
     @model_validator(mode="after")
     def _sections_fit_the_kind(self) -> Self:

@@ -20,8 +20,9 @@ def beyond_leap(values: np.ndarray, level: float) -> np.ndarray:
     known, nobody = values[np.isfinite(values)], np.empty(0, int)
     if not len(known):
         return nobody
-    ordered = np.sort(known)[::-1]
-    highest, median = ordered[: _MOST_VALUES + _TAIL_VALUES + 1], ordered[len(ordered) // 2]
+    middle, lowest = (len(known) - 1) // 2, max(len(known) - _MOST_VALUES - _TAIL_VALUES - 1, 0)
+    median = np.partition(known, middle)[middle]
+    highest = np.sort(np.partition(known, lowest)[lowest:])[::-1]
     distances = highest / 2 - median / 2  # halves cannot overflow
     leaps = -np.diff(np.log(distances[distances > 0]))
     scaled = leaps * np.arange(1, len(leaps) + 1)
@@ -32,5 +33,5 @@ def beyond_leap(values: np.ndarray, level: float) -> np.ndarray:
         heaviness = max(tail.mean(), _LEAST_HEAVINESS)
         p_value = (1 + scaled[count - 1] / (len(tail) * heaviness)) ** -len(tail)
         if p_value < level / count:  # larger counts share a level, since any of them might have been tried
-            return np.flatnonzero(values >= ordered[count - 1])
+            return np.flatnonzero(values >= highest[count - 1])
     return nobody

@@ -33,8 +33,8 @@ class _Rows:
 
     @classmethod
     def of(cls, levels: np.ndarray, cuts: np.ndarray) -> Self:
-        meeting = np.pad(levels[cuts[:, 0]] >= cuts[:, 1:].astype(np.uint8), ((0, 0), (0, -levels.shape[1] % 64)))
-        bits = np.ascontiguousarray(np.packbits(meeting, axis=1)).view(np.uint64)
+        meeting = np.array([np.packbits(levels[source] >= level) for source, level in cuts.tolist()])
+        bits = np.pad(meeting, ((0, 0), (0, 8 - meeting.shape[1] % 8))).view(np.uint64)
         return cls(bits, pair_counts(bits), levels.shape[1])
 
     def beside(self, chosen: list[int]) -> np.ndarray:
@@ -51,13 +51,14 @@ def enriched_lines(levels: np.ndarray, samples: Sequence[np.ndarray]) -> list[Li
         levels: Shape (sources, rows): how many of its cuts each row of the data reaches.
         samples: The same for null samples of that length.
     """
-    cuts = _coarse_cuts(levels)
+    cuts = coarse_cuts(levels, _SHARES)
     each, pooled = [_Rows.of(sample, cuts) for sample in samples], _Rows.of(np.hstack(list(samples)), cuts)
-    flukes = np.array([_most_surprising(sample, pooled, cuts[:, 0], within=True)[1] for sample in each])
+    scale = 1 / (len(samples) - 1)
+    flukes = np.array([_most_surprising(sample, pooled, cuts[:, 0], scale, within=True)[1] for sample in each])
     least = max(critical_value(flukes, _FLUKE_LEVEL), flukes.mean() + _FLUKE_DEVIATIONS * flukes.std())
     lines: list[Line] = []
     while len(lines) < _MOST_LINES:
-        chosen, found = _most_surprising(_Rows.of(levels, cuts), pooled, cuts[:, 0], within=False)
+        chosen, found = _most_surprising(_Rows.of(levels, cuts), pooled, cuts[:, 0], levels.shape[1] / pooled.size)
         if found <= least:
             break
         lines.append(Line(dict(cuts[chosen].tolist())))
@@ -67,6 +68,12 @@ def enriched_lines(levels: np.ndarray, samples: Sequence[np.ndarray]) -> list[Li
     return lines
 
 
+def most_surprising_line(levels: np.ndarray, pooled: np.ndarray, cuts: np.ndarray, scale: float) -> Line:
+    """The best conjunction of the cuts, where each of the pooled null rows stands for `scale` of the data's."""
+    chosen, _ = _most_surprising(_Rows.of(levels, cuts), _Rows.of(pooled, cuts), cuts[:, 0], scale)
+    return Line(dict(cuts[chosen].tolist()))
+
+
 def poisson_surprise(size: np.ndarray, chance: np.ndarray) -> np.ndarray:
     """The log likelihood ratio of a count against chance. Half a row is added to what chance gives."""
     expected = chance + 0.5
@@ -74,16 +81,17 @@ def poisson_surprise(size: np.ndarray, chance: np.ndarray) -> np.ndarray:
     return expected * (ratio * np.log(ratio) - ratio + 1)
 
 
-def _coarse_cuts(levels: np.ndarray) -> np.ndarray:
+def coarse_cuts(levels: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """`[predicate, (source, level)]`: for each share, the level whose top list is nearest to it on a log scale."""
     with np.errstate(divide="ignore"):  # an empty list is infinitely far
-        distance = np.abs(np.log(reaching(levels)[:, None, 1:] / (levels.shape[1] * _SHARES[:, None])))
+        distance = np.abs(np.log(reaching(levels)[:, None, 1:] / (levels.shape[1] * shares[:, None])))
     return np.array([(source, level) for source, own in enumerate(distance.argmin(-1) + 1) for level in np.unique(own)])
 
 
-def _most_surprising(rows: _Rows, pooled: _Rows, sources: np.ndarray, *, within: bool) -> tuple[list[int], float]:
+def _most_surprising(
+    rows: _Rows, pooled: _Rows, sources: np.ndarray, scale: float, *, within: bool = False
+) -> tuple[list[int], float]:
     """The best conjunction and its surprise. `within` is whether the rows are among the pooled ones."""
-    scale = rows.size / (pooled.size - within * rows.size)
     pairs = poisson_surprise(rows.pairs, scale * (pooled.pairs - within * rows.pairs))
     pairs[sources[:, None] == sources] = 0
     best: tuple[list[int], float] = [], 0.0

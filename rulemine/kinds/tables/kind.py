@@ -31,7 +31,7 @@ class Tables:
     def read(self, spec: Spec, folder: Path, frame: pd.DataFrame | None) -> Dataset[Table]:
         account = Account()
         objects = identify(spec.data, read_data(spec.data, folder, frame, account), account)
-        return in_canonical_order(objects, read_body(objects, account), account)
+        return in_canonical_order(objects, read_body(objects, account, spec.hunches_name), account)
 
     def set_up(self, spec: Spec, data: Dataset[Table], folder: Path) -> Setup:
         spec = with_defaults(spec, nulls=["copula", "shuffle"], predicates="columns")

@@ -45,17 +45,21 @@ def has_odd_rows(levels: np.ndarray, samples: Sequence[np.ndarray]) -> bool:
     return bool((found > limit).any())
 
 
-def oddness(levels: np.ndarray) -> np.ndarray:
-    """For each row, the sum of -log of its rank in each source.
+def level_oddness(levels: np.ndarray) -> np.ndarray:
+    """`[source, level]`: -log of a row's rank.
 
     Tied rows share the mean over their ranks, so that every table has the same oddness to hand out.
     """
     reached = reaching(levels)
     above = np.pad(reached[:, 1:], ((0, 0), (0, 1)))
-    mean_log_rank = (gammaln(reached + 1) - gammaln(above + 1)) / np.maximum(reached - above, 1)
+    return (gammaln(above + 1) - gammaln(reached + 1)) / np.maximum(reached - above, 1)
+
+
+def oddness(levels: np.ndarray, points: np.ndarray | None = None) -> np.ndarray:
+    """For each row, the sum over the sources of `level_oddness`: this table's own, or another's `points`."""
     total = np.zeros(levels.shape[1])
-    for log_ranks, source_levels in zip(mean_log_rank, levels, strict=True):
-        total -= log_ranks.take(source_levels)
+    for own, source_levels in zip(level_oddness(levels) if points is None else points, levels, strict=True):
+        total += own.take(source_levels)
     return total
 
 

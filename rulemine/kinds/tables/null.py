@@ -16,6 +16,7 @@ from rulemine.kinds.table_recipe import TableRecipe
 from rulemine.kinds.tables.enrichment import enriched_lines
 from rulemine.kinds.tables.families.enriched import Shell
 from rulemine.kinds.tables.misfit import SKEWNESS_ROWS, SKEWNESS_SAMPLES, has_odd_rows, is_lopsided, oddness
+from rulemine.kinds.tables.rare import DRAWN_TABLES, Rare, rare_rows
 from rulemine.notes import Note
 from rulemine.nulls.apart import LARGEST_MODE, Apart, separate_modes
 from rulemine.nulls.copula import FIT_DOUBT, CopulaNull, Variables
@@ -59,17 +60,21 @@ def table_null(
     )
     found = enriched_lines(test.levels[:, test.rows], test.samples)
     lines = [*found, *(test.line_of(group) for group in lone if group.column in test.view.names)]
+    rare = Rare([], 0) if found else test.rare_outside(lines)  # the fringe of a larger class would pass for one
+    lines += rare.lines
     shells, members = test.shells(lines)
     if found:  # a class fattens the correlations, which hides some of its members
         test = test.without(members)
         shells, members = test.shells(lines)
-    fits = spec.null.method == "shuffle" or test.fits_outside(lines)
+    fits = spec.null.method == "shuffle" or test.fits_outside(lines, rare)
+    findings = (int(members.sum()) if shells else rare.odd or None) if fits else None
+    fits &= bool(shells) or not rare.odd  # no conjunction outlines such rows, so nothing can be counted against chance
     null = replace(
         _copula(spec, table, recipe, apart).without(members & fits),
         seed=spec.seed,
         fits=fits,
         departs=bool(found or shells) or not fits,
-        findings=int(members.sum()) if fits and shells else None,
+        findings=findings,
         notes=notes,
     )
     return null, shells if fits else []
@@ -110,6 +115,15 @@ class _Test:
         source = next(i for i, source in enumerate(self.sources) if source.scorer.family.settings == wanted)
         return Line({source: int(self.levels[source, group.rows].min())})
 
+    def rare_outside(self, lines: Sequence[Line]) -> Rare:
+        """What the compared rows were too few to show, in the columns that the lines leave."""
+        if len(self.rows) == self.view.size:
+            return Rare([], 0)
+        unused, wanted = self._unused(lines), DRAWN_TABLES * self.view.size
+        sizes = [min(_DRAWN_ROWS, wanted - start) for start in range(0, wanted, _DRAWN_ROWS)]
+        further = (self._levels(self.null.sample(i, size)) * unused for i, size in enumerate(sizes, len(self.samples)))
+        return rare_rows(self.levels * unused, np.hstack(list(self.samples)) * unused, further)
+
     def shells(self, lines: Sequence[Line]) -> tuple[list[Shell], np.ndarray]:
         """Each line with ever looser cuts; and a mask with as many rows of each shell as chance does not explain."""
         size, shells, members = self.view.size, [], np.zeros(self.view.size, bool)
@@ -129,7 +143,7 @@ class _Test:
                     shells.append(Shell(tests, real / len(rows), float(inner[:size].mean())))
         return shells, members
 
-    def fits_outside(self, lines: Sequence[Line]) -> bool:
+    def fits_outside(self, lines: Sequence[Line], rare: Rare) -> bool:
         """Whether the lines hold a minority of unusual rows, and the others look like the null samples' others."""
         loose = [self._pooled(_PRICES[-1]).tuned(line) for line in lines]
 
@@ -142,16 +156,23 @@ class _Test:
         if any(len(line.cuts) > 1 and np.median(odd[~outside(self.levels, [line])]) <= usual for line in lines):
             return False
         others, drawn_others = data[:, outside(data)], [sample[:, outside(sample)] for sample in self.samples]
-        if outside(data).mean() < 1 - LARGEST_MODE or has_odd_rows(others, drawn_others):
+        if outside(data).mean() < 1 - LARGEST_MODE:
+            return False
+        if rare.is_endless or (not rare.odd and has_odd_rows(others, drawn_others)):
             return False
         rows = min(table.shape[1] for table in (others, *drawn_others))
-        unused = np.ones((len(data), 1), np.uint8)
-        unused[[source for line in lines for source in line.cuts]] = 0  # the fringe of a class lies outside its line
+        unused = self._unused(lines)
         if lines and enriched_lines(others[:, :rows] * unused, [sample[:, :rows] for sample in drawn_others]):
             return False
         drawn = (self.null.sample(i, min(self.view.size, 2 * SKEWNESS_ROWS)) for i in range(SKEWNESS_SAMPLES))
         samples = [sample.take(outside(self._levels(sample))) if loose else sample for sample in drawn]
         return not is_lopsided(self.view.take(outside(self.levels)), samples)
+
+    def _unused(self, lines: Sequence[Line]) -> np.ndarray:
+        """A factor that empties the sources of the lines, since the fringe of a class lies outside its line."""
+        unused = np.ones((len(self.sources), 1), np.uint8)
+        unused[[source for line in lines for source in line.cuts]] = 0
+        return unused
 
     def _levels(self, sample: View) -> np.ndarray:
         scores = score_all([source.scorer for source in self.sources], sample)

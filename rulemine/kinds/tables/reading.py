@@ -1,7 +1,7 @@
 """The body of kind `table`."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 
 import numpy as np
@@ -20,9 +20,9 @@ _MOST_NOTES = 3  # of one kind; more would bury the other warnings
 _MOST_SAMPLES = 200  # few experiments have more
 
 
-def read_body(objects: Objects, account: Account) -> Table:
+def read_body(objects: Objects, account: Account, in_hunches: Callable[[str], bool]) -> Table:
     """The columns to score, in the file's order of rows."""
-    table, left_out, notes = read_table(objects.spec, objects.grid, objects.reserved)
+    table, left_out, notes = read_table(objects.spec, objects.grid, objects.reserved, in_hunches)
     account.left_out += left_out
     account.warnings += notes
     for kind, count in sorted(Counter(column.type for column in table.columns).items()):
@@ -31,7 +31,9 @@ def read_body(objects: Objects, account: Account) -> Table:
     return table
 
 
-def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[Table, list[str], list[str]]:
+def read_table(
+    spec: DataSpec, grid: Grid, reserved: Collection[str], in_hunches: Callable[[str], bool]
+) -> tuple[Table, list[str], list[str]]:
     """The table, sentences on what was left out, and warnings. `reserved` columns are never scored."""
     known = [*grid.columns, *spec.operations]
     chosen = known
@@ -46,11 +48,13 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
     applied: set[str] = set()
     useless: dict[str, list[str]] = {}
     lost_numbers: list[str] = []
+    for_hunches: list[Column] = []  # such as dates and free text, which tell the built-in scorers nothing
     for name in sorted(set(chosen) - excluded, key=alphabetical):
         column = _feature(spec, grid, name)
-        if reason := columns.why_useless(
-            column, declared=name in declared or (column.type == "numeric" and name in named)
-        ):
+        reason = columns.why_useless(column, declared=name in declared or (column.type == "numeric" and name in named))
+        if reason and in_hunches(name) and not columns.why_useless(column, declared=True):
+            for_hunches.append(column)
+        elif reason:
             useless.setdefault(reason, []).append(name)
             if columns.holds_numbers(column):
                 lost_numbers.append(f"Column '{name}' holds numbers but is not scored. {reason} are left out.")
@@ -62,7 +66,7 @@ def read_table(spec: DataSpec, grid: Grid, reserved: Collection[str]) -> tuple[T
             applied.update(entries)
 
     left_out = [f"{reason} were left out: {listing(names)}." for reason, names in sorted(useless.items())]
-    if not kept:
+    if not (kept := kept or for_hunches):
         read_as = f"It was read with the columns {listing(grid.columns)}."
         raise RulemineError(" ".join([f"{grid.label} has no column left to score.", read_as, *left_out]))
     notes = list(filter(None, map(columns.spelling_warning, kept)))
