@@ -47,7 +47,8 @@ def against_floor(*_: Any) -> str:
 def against_product(*_: Any) -> str:
     scores = np.random.default_rng(0).normal(size=(100, 20_000)).astype(np.float32)
     cuts = top_cuts(scores, overlap_grid(20_000))
-    bitsets, sets = pack(scores, cuts), [(scores >= cut[:, None]).astype(np.float32) for cut in cuts.T]
+    masks = [scores >= cut[:, None] for cut in cuts.T]
+    bitsets, sets = list(map(pack, masks)), [mask.astype(np.float32) for mask in masks]
     with threadpool_limits(1):
         ours, theirs = (
             fastest(lambda: [pair_counts(b) for b in bitsets], 9),

@@ -193,3 +193,26 @@ def test_a_wrong_expression_is_refused_with_its_block_and_its_cause(cli, tmp_pat
     error = cli(*command, spec).error
     assert message in error
     assert "'mine'" in error
+
+
+def test_hunches_need_no_column_that_a_built_in_scorer_could_use(cli, tmp_path):
+    days = pd.date_range("2024-01-01", periods=300)
+    notes = [f"{'gift' if row % 10 == 0 else 'paper'} number {row}" for row in range(300)]
+    frame = pd.DataFrame({"id": [f"r{row}" for row in range(300)], "note": notes, "day": days.astype(str)})
+    scorers = [hunch("note LIKE 'gift%'"), hunch("isodow(day) > 5")]
+    case = Case(frame, {"data": {"kind": "table", "id": "id"}, "scorers": scorers, "null": {"samples": 20}})
+    both = frame["id"][(frame.index % 10 == 0) & (days.day_of_week > 4)]
+    assert set(case.mine().ranking["id"][: len(both)]) == set(both)
+    assert "left out" not in cli("check", case.write(tmp_path)).text
+
+
+def test_a_graded_hunch_in_the_rule_is_true_of_a_minority():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"amount": rng.random(2000), "even": rng.random(2000) < 0.04})
+    scorers = [hunch("amount", name="large"), hunch("even", weight=5)]
+    spec = {"data": {"kind": "table"}, "scorers": scorers, "rule": {"max_size": 50}, "null": {"samples": 20}}
+    ranking = Case(frame, spec).mine().ranking
+    listed = ranking[ranking["in_rule"] == 1]
+    assert listed["scorer:even"].mean() > 0.5
+    assert len(listed) <= 50
+    assert listed["scorer:large"].min() >= frame["amount"].quantile(0.66)

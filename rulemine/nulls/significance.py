@@ -14,7 +14,7 @@ TAIL_LEVEL = 0.03  # the share of runs on noise that may pass the test of tails
 # for the best of a pool.
 _LEAST_Z_ALONE = 2.0
 _LEAST_Z_OVERALL = 3.5
-_BEYOND_DOUBT = 2.0  # times the bar; chance that beats 20 null samples does so by a few tenths of it
+_BEYOND_DOUBT = 2.0  # times the bar; chance that beats ten null samples does so by well under that
 _LEAST_SPREAD = 1e-3  # of an agreement, for scorers whose overlap is the same in every sample
 
 

@@ -17,7 +17,10 @@ from rulemine.stats.overlap import agreement, overlap_grid
 STAGE = "Scoring null samples"
 _TAIL_POINTS = 40  # cuts for each scorer; among 20,000 objects each list is then a quarter longer than the last
 _LARGE_POOL = 200  # scorers; from here on this pass is most of a run's time
-_FIRST_LOOK = 20  # null samples give a count's spread to a sixth, which is enough to weigh the scorers
+# Scorers times objects on which agreement is measured, since its cost grows with the square of the scorers; but so
+# many objects at least, on which an overlap errs by a few hundredths.
+_COMPARED_SCORES, _FEWEST_COMPARED = 2_000_000, 2_000
+_FIRST_LOOK = 10  # null samples give a count's spread to a quarter, which is enough to weigh the scorers
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,7 @@ def survey(scores: Scores, null: Null, workers: Executor) -> Survey:
     objects = min(population, null.survey_rows or population)
     own = by_size(pool, _surveyed(scores, null, population, objects))
     cuts = top_cuts(own, geometric_tops(1, max(1, objects // 2), _TAIL_POINTS))
-    observed, others, blind = agreement(own, overlap_grid(objects)), _others(pool), np.zeros(len(pool), bool)
+    observed, others, blind = _agreement(own, objects), _others(pool), np.zeros(len(pool), bool)
     if null.paired:
         relabelled = score_all(pool, null.plain().sample(0, objects))
         blind = np.array([np.array_equal(a, b, equal_nan=True) for a, b in zip(own, relabelled, strict=True)])
@@ -149,6 +152,14 @@ def _others(pool: Sequence[Scorer]) -> np.ndarray:
     return others if len(set(groups)) > 1 else ~np.eye(len(pool), dtype=bool)
 
 
+def _agreement(scores: np.ndarray, objects: int) -> np.ndarray:
+    """At the shares that the grid takes of the data's `objects`. A large pool is compared on a sample of them."""
+    step = max(1, objects // max(_COMPARED_SCORES // len(scores), _FEWEST_COMPARED))
+    compared = np.ascontiguousarray(scores[:, ::step])
+    tops = np.ceil(overlap_grid(objects // step) * compared.shape[1] / (objects // step))
+    return agreement(compared, tops.astype(np.int64))
+
+
 def _mean_with(matrix: np.ndarray, others: np.ndarray) -> np.ndarray:
     return (matrix * others).sum(1) / np.maximum(others.sum(1), 1)
 
@@ -156,6 +167,5 @@ def _mean_with(matrix: np.ndarray, others: np.ndarray) -> np.ndarray:
 def _summarise(task: _Task, index: int) -> _Summary:
     sample = task.null.sample(task.samples[index], task.objects)
     scores, scale = by_size(task.pool, score_all(task.pool, sample)), task.objects / sample.size
-    tops = np.ceil(overlap_grid(task.objects) / scale).astype(np.int64)
     counts = (count_at_least(scores, task.cuts) * scale).astype(np.float32)
-    return _Summary(agreement(scores, tops), counts, np.fmax.reduce(scores, 1))
+    return _Summary(_agreement(scores, task.objects), counts, np.fmax.reduce(scores, 1))

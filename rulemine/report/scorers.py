@@ -86,9 +86,9 @@ def scorer_blocks(result: Record) -> list[ScorerBlock]:
     facts = details.scorers or [_of_earlier_release(result, row) for _, row in table.iterrows()]
     listed = table["on_list"] if "on_list" in table else pd.Series(np.nan, table.index)
     by_block: dict[str, list[Variation]] = {}
-    for place, (own, note) in enumerate(zip(facts, details.reasons, strict=True)):
-        name, weight, agreement = table[["name", "weight", "overcorrelation"]].iloc[place]
-        member = Variation(name, own, weight, agreement, note.code, capital(note.text), listed.iloc[place])
+    rows = zip(table["name"], table["weight"], table["overcorrelation"], listed, strict=True)
+    for own, note, (name, weight, agreement, on_list) in zip(facts, details.reasons, rows, strict=True):
+        member = Variation(name, own, weight, agreement, note.code, capital(note.text), on_list)
         by_block.setdefault(own.block, []).append(member)
     blocks = [
         ScorerBlock(name, sorted(members, key=lambda member: -member.weight), _grid(members))

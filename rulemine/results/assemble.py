@@ -8,7 +8,8 @@ import pandas as pd
 
 from rulemine.data.view import checkable_columns
 from rulemine.errors import RulemineError
-from rulemine.kinds.contract import Listing, Portrait
+from rulemine.kinds.contract import Listing, Portrait, Setup
+from rulemine.kinds.replay import ExpressionRecipe
 from rulemine.notes import Note
 from rulemine.results import queue
 from rulemine.results import ranker as ranker_file
@@ -46,7 +47,7 @@ _ONLY_TOPS = Note(
 def assemble(job: Job, outcome: Outcome) -> Record:
     ids, lesson, cuts = job.dataset.ids, outcome.lesson, scorer_cuts(job, outcome)
     listing = _listing(job, outcome, [cut.rates if cut else None for cut in cuts])
-    portrait = job.kind.portray(job.dataset, job.setup, listing)
+    portrait = job.kind.portray(job.dataset, _own_setup(job.setup), listing)
     checked = check(job.verdicts, job.dataset, listing, lesson, job.spec.seed) if job.verdicts else None
     confirmed = checked.confirmed if checked else None
     if confirmed:
@@ -93,6 +94,11 @@ def assemble(job: Job, outcome: Outcome) -> Record:
         tables=tables,
         ranker=ranker,
     )
+
+
+def _own_setup(setup: Setup) -> Setup:
+    """With the recipe that the kind made, before expressions were added to it."""
+    return replace(setup, recipe=setup.recipe.inner) if isinstance(setup.recipe, ExpressionRecipe) else setup
 
 
 def _listing(job: Job, outcome: Outcome, rates: Sequence[Rates | None]) -> Listing:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from rulemine.data.view import View, checkable_columns, evenly
@@ -63,6 +62,8 @@ def _factors(points: np.ndarray, confirmed: np.ndarray, rejected: np.ndarray) ->
         return value, np.r_[pulls.sum(), common - 1 - apart @ label_free, features @ pulls + apart]
 
     bounds = [(None, None), (None, None), *((_LEAST_FACTOR * slope, None) for slope in label_free)]
+    from scipy.optimize import minimize  # slow to import
+
     slopes = minimize(loss, np.r_[0, 1, label_free], jac=True, bounds=bounds, method="L-BFGS-B").x[2:]
     factors = slopes / label_free
     return factors / np.average(factors, weights=spreads)

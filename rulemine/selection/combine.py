@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from rulemine.data.view import View
 from rulemine.scorers.scorer import Scorer, Scores, score_all
@@ -85,7 +85,8 @@ def combined_score(
     for name, values in (distributions or {}).items():
         known = np.flatnonzero(~np.isnan(rows[name]))
         if len(values):
-            rows[name][known] = values[((rankdata(rows[name][known]) - offset) * len(values) / len(known)).astype(int)]
+            ranks = pd.Series(rows[name][known]).rank().to_numpy()
+            rows[name][known] = values[((ranks - offset) * len(values) / len(known)).astype(int)]
     return _by_side(voices, rows).max(0), _judged(rows)
 
 

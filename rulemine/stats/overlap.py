@@ -18,8 +18,8 @@ def overlap_grid(objects: int) -> np.ndarray:
 
 def agreement_curves(scores: np.ndarray, tops: np.ndarray) -> Iterator[np.ndarray]:
     """For each n, `[scorer, scorer]` of (overlap − hypergeometric mean) / n, for the sets' real sizes."""
-    for bits in pack(scores, top_cuts(scores, tops)):
-        counts = pair_counts(bits).astype(np.float32)
+    for cuts in top_cuts(scores, tops).T:
+        counts = pair_counts(pack(scores >= cuts[:, None])).astype(np.float32)
         root = np.sqrt(np.diag(counts))
         inverse = 1 / np.maximum(root, 1)
         yield counts * inverse * inverse[:, None] - np.outer(root / scores.shape[1], root)

@@ -12,7 +12,7 @@ LARGE = {"scorers": pool(4, 17), "null": {"samples": 40}, "rule": {"resamples": 
 
 
 def stopped_early(result):
-    return any("first 20 of 40 null samples" in warning for warning in result.summary["warnings"])
+    return any("first 10 of 40 null samples" in warning for warning in result.summary["warnings"])
 
 
 def test_a_large_pool_stops_early_on_a_clear_signal_and_says_so():

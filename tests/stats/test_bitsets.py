@@ -33,7 +33,8 @@ def score_matrices(draw):
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(score_matrices(), st.lists(st.integers(1, 300), min_size=1, max_size=8).map(sorted))
 def test_overlaps_equal_those_of_python_sets(scores, tops):
-    for n, bits in zip(tops, pack(scores, top_cuts(scores, np.array(tops))), strict=True):
+    for n, cuts in zip(tops, top_cuts(scores, np.array(tops)).T, strict=True):
+        bits = pack(scores >= cuts[:, None])
         sets = [slow_top(row, n) for row in scores]
         assert pair_counts(bits).tolist() == [[len(a & b) for b in sets] for a in sets]
 
@@ -45,7 +46,7 @@ def test_overlaps_of_long_lists_equal_a_matrix_product(top):
     cuts = top_cuts(scores, np.array([top]))
     sets = (scores >= cuts).astype(np.float32)
     assert (np.abs(sets.sum(1) - top) <= 1).all()
-    assert (pair_counts(pack(scores, cuts)[0]) == sets @ sets.T).all()
+    assert (pair_counts(pack(scores >= cuts)) == sets @ sets.T).all()
     assert (count_at_least(scores, cuts)[:, 0] == sets.sum(1)).all()
 
 

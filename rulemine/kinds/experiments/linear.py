@@ -1,8 +1,8 @@
 """Least squares of every row on one design.
 
 Blocks are never columns of the model: their means are subtracted from the values and from the other columns, which
-gives the same fit at a cost that does not grow with their number. The sums run in loops of our own because a
-library's matrix product may round a row differently according to the rows around it.
+gives the same fit at a cost that does not grow with their number. The sums avoid BLAS, whose matrix
+product may round a row differently according to the rows around it.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,6 @@ import numpy as np
 from rulemine.compiled import kernel
 from rulemine.kinds.experiments.design import Design
 
-_TILE = 512  # rows at a time, so that their values stay in the cache
 _NEGLIGIBLE = 1e-9  # a sum of squares of columns whose range is one; below it, a column repeats the ones before
 
 
@@ -52,43 +51,22 @@ def least_squares(values: np.ndarray, design: Design, weights: np.ndarray | None
     alone = np.isnan(squares) | (design.testable() < len(effects)) | (weights is not None)
     outputs = (coefficients, fit.change, fit.unit_variance, fit.between, residuals, squares, fit.df)
     model = (design.blocks, columns, contrasts)
-    _fit_each(values, np.empty((0, 0)) if weights is None else weights, model, np.flatnonzero(alone), outputs)
+    if alone.any():  # else its kernel is not even compiled
+        _fit_each(values, np.empty((0, 0)) if weights is None else weights, model, np.flatnonzero(alone), outputs)
     return fit
 
 
-@kernel
 def _fit_complete(
     values: np.ndarray, blocks: np.ndarray, centred: np.ndarray, solver: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Coefficients, residuals and their squares, for rows without gaps: they share one `solver[column, sample]`."""
-    samples, objects = values.shape
-    sizes = np.bincount(blocks)
-    coefficients, squares = np.zeros((len(solver), objects)), np.zeros(objects)
-    residuals = np.empty((samples, objects), np.float32)
-    for start in range(0, objects, _TILE):
-        stop = min(start + _TILE, objects)
-        sums, left = np.zeros((len(sizes), stop - start)), np.empty(stop - start)
-        for s in range(samples):
-            row, total = values[s, start:stop], sums[blocks[s]]
-            for i in range(len(row)):
-                total[i] += row[i]
-            for column in range(len(solver)):
-                weight, coefficient = solver[column, s], coefficients[column, start:stop]
-                for i in range(len(row)):
-                    coefficient[i] += weight * row[i]
-        for s in range(samples):
-            row, total, share = values[s, start:stop], sums[blocks[s]], 1 / sizes[blocks[s]]
-            for i in range(len(row)):
-                left[i] = row[i] - total[i] * share
-            for column in range(len(solver)):
-                weight, coefficient = centred[s, column], coefficients[column, start:stop]
-                for i in range(len(row)):
-                    left[i] -= weight * coefficient[i]
-            residual, square = residuals[s, start:stop], squares[start:stop]
-            for i in range(len(row)):
-                residual[i] = left[i]
-                square[i] += left[i] ** 2
-    return coefficients, residuals, squares
+    left = values.astype(float)
+    coefficients = np.einsum("cs,si->ci", solver, left)
+    for block in np.unique(blocks):
+        own = np.flatnonzero(blocks == block)
+        left[own] -= left[own].mean(0)
+    left -= np.einsum("sc,ci->si", centred, coefficients)
+    return coefficients, left.astype(np.float32), np.einsum("si,si->i", left, left)
 
 
 @kernel

@@ -17,11 +17,18 @@ class Moments:
     squares: np.ndarray  # summed squared deviations from the condition's mean
 
 
-@kernel
 def group_moments(values: np.ndarray, labels: np.ndarray, groups: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Count, mean and summed squared deviations of each group of samples, skipping gaps."""
-    objects = values.shape[1]
-    count, mean, squares = np.zeros((groups, objects)), np.zeros((groups, objects)), np.zeros((groups, objects))
+    count, mean, squares = np.zeros((3, groups, values.shape[1]))
+    _add_moments(values, labels, count, mean, squares)
+    return count, mean, squares
+
+
+@kernel
+def _add_moments(
+    values: np.ndarray, labels: np.ndarray, count: np.ndarray, mean: np.ndarray, squares: np.ndarray
+) -> None:
+    groups, objects = mean.shape
     for sample in range(len(labels)):
         row, n, total = values[sample], count[labels[sample]], mean[labels[sample]]
         for i in range(objects):
@@ -35,7 +42,6 @@ def group_moments(values: np.ndarray, labels: np.ndarray, groups: int) -> tuple[
         row, centre, total = values[sample], mean[labels[sample]], squares[labels[sample]]
         for i in range(objects):
             total[i] += (row[i] - centre[i]) ** 2 if row[i] == row[i] else 0.0
-    return count, mean, squares
 
 
 def moments(view: Prepared) -> Moments:
@@ -43,32 +49,17 @@ def moments(view: Prepared) -> Moments:
     return Moments(*group_moments(view.values, view.labels, len(view.conditions)))
 
 
-@kernel
+@np.errstate(invalid="ignore")
 def row_levels(values: np.ndarray) -> np.ndarray:
     """The mean of each object's values."""
-    count, total = np.zeros(values.shape[1]), np.zeros(values.shape[1])
-    for row in values:
-        for i in range(len(row)):
-            count[i] += 1.0 if row[i] == row[i] else 0.0
-            total[i] += row[i] if row[i] == row[i] else 0.0
-    return total / count
+    known = ~np.isnan(values)
+    return np.asarray(values.sum(0, dtype=float, where=known) / known.sum(0))
 
 
-@kernel
+@np.errstate(invalid="ignore", divide="ignore")
 def mean_square(mean: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """The mean square between the conditions that have a mean: the numerator of an F statistic."""
-    groups, objects = mean.shape
-    known, mass, total, out = np.zeros(objects), np.zeros(objects), np.zeros(objects), np.zeros(objects)
-    for group in range(groups):
-        m, w = mean[group], weight[group]
-        for i in range(objects):
-            known[i] += 1.0 if m[i] == m[i] else 0.0
-            mass[i] += w[i] if m[i] == m[i] else 0.0
-            total[i] += w[i] * m[i] if m[i] == m[i] else 0.0
-    for group in range(groups):
-        m, w = mean[group], weight[group]
-        for i in range(objects):
-            out[i] += w[i] * (m[i] - total[i] / mass[i]) ** 2 if m[i] == m[i] else 0.0
-    for i in range(objects):
-        out[i] = out[i] / (known[i] - 1) if known[i] > 1 else np.nan
-    return out
+    known = ~np.isnan(mean)
+    mean, weight = np.where(known, mean, 0), np.where(known, weight, 0)
+    overall, freedom = (weight * mean).sum(0) / weight.sum(0), known.sum(0) - 1
+    return np.where(freedom > 0, (weight * (mean - overall) ** 2).sum(0) / freedom, np.nan)

@@ -7,7 +7,6 @@ microarray experiments".
 import numpy as np
 from scipy.special import digamma, polygamma
 
-from rulemine.compiled import kernel
 from rulemine.kinds.experiments.fit import measured_changes
 from rulemine.kinds.experiments.prepared import Prepared
 
@@ -50,22 +49,10 @@ def noise_prior(view: Prepared) -> NoisePrior:
     return {"df": np.array(df), "levels": knots, "log_variance": centre + digamma(df / 2) - np.log(df / 2)}
 
 
-@kernel
-def _broken_line(x: np.ndarray, knots: np.ndarray, heights: np.ndarray) -> np.ndarray:
-    """`np.interp`, as a sum over the few segments, which vectorises where a search does not."""
-    out = np.full(len(x), heights[0])
-    for k in range(len(knots) - 1):
-        start, width, rise = knots[k], max(knots[k + 1] - knots[k], 1e-300), heights[k + 1] - heights[k]
-        inverse = 1 / width
-        for i in range(len(x)):
-            part = (x[i] - start) * inverse
-            out[i] += rise * (1.0 if part > 1 else part if part > 0 else 0.0)
-    return out
-
-
 def expected_variance(view: Prepared, prior: NoisePrior) -> np.ndarray:
     """The variance typical of rows at each row's level."""
-    return np.exp(_broken_line(view.shared(measured_changes).level, prior["levels"], prior["log_variance"]))
+    level = np.nan_to_num(view.shared(measured_changes).level, nan=-np.inf)
+    return np.asarray(np.exp(np.interp(level, prior["levels"], prior["log_variance"])))
 
 
 def moderated_variance(view: Prepared, prior: NoisePrior) -> np.ndarray:

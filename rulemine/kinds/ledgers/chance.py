@@ -5,7 +5,6 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import false_discovery_control
 
 from rulemine.data.view import evenly
 from rulemine.kinds.ledgers.audit import Audit
@@ -97,4 +96,6 @@ def coincidence(rarities: np.ndarray) -> np.ndarray:
 
 
 def _q_values(chance: np.ndarray, tries: int) -> np.ndarray:
+    from scipy.stats import false_discovery_control  # slow to import
+
     return false_discovery_control(np.minimum(tries * chance, 1))

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 # Standard errors from which a relation between experts is believed. Chance passes it once in 700 tries, so a panel of
 # dozens is seldom misread.
@@ -75,7 +75,7 @@ def share_above(values: np.ndarray) -> np.ndarray:
     """For each value the share of the known ones above it, ties counting half; NaN for a gap."""
     known = ~np.isnan(values)
     shares = np.full(values.shape, np.nan)
-    shares[known] = (rankdata(-values[known]) - 0.5) / known.sum()
+    shares[known] = (pd.Series(-values[known]).rank() - 0.5) / known.sum()
     return shares
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
-from scipy.stats import median_abs_deviation
+from scipy.special import ndtri
 
 from rulemine.data import columns
 from rulemine.data.dataset import Column, Table
@@ -130,6 +130,7 @@ def _looks_signed(column: Column) -> bool:
     values = column.values[~np.isnan(column.values)]
     if not values.min() < 0 < values.max():
         return False
-    middle, spread = np.median(values), median_abs_deviation(values, scale="normal")
+    middle = np.median(values)
+    spread = np.median(np.abs(values - middle)) / ndtri(0.75)  # for normal values, their standard deviation
     has_tail = abs(middle) < spread and (values < middle - _TAIL_DEVIATIONS * spread).mean() > _TAIL_SHARE
     return bool(SIGNED_NAME.search(column.name) or has_tail)

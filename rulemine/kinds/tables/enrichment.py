@@ -12,7 +12,7 @@ import numpy as np
 from rulemine.nulls.significance import critical_value
 from rulemine.rules.levels import reaching
 from rulemine.rules.search import Line
-from rulemine.stats.bitsets import pair_counts
+from rulemine.stats.bitsets import pack, pair_counts
 
 _SHARES = np.array([0.01, 0.04, 0.12, 0.35])  # of the rows: the top lists of each source that are tried
 _SEEDS = 3  # pairs that are grown further
@@ -33,8 +33,7 @@ class _Rows:
 
     @classmethod
     def of(cls, levels: np.ndarray, cuts: np.ndarray) -> Self:
-        meeting = np.array([np.packbits(levels[source] >= level) for source, level in cuts.tolist()])
-        bits = np.pad(meeting, ((0, 0), (0, 8 - meeting.shape[1] % 8))).view(np.uint64)
+        bits = np.vstack([pack(levels[source : source + 1] >= level) for source, level in cuts.tolist()])
         return cls(bits, pair_counts(bits), levels.shape[1])
 
     def beside(self, chosen: list[int]) -> np.ndarray:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 import numpy as np
+from scipy.ndimage import map_coordinates
 
-from rulemine.compiled import kernel
 from rulemine.kinds.experiments.changes import moderated_changes
 from rulemine.kinds.experiments.mixture import mixture_weights
 from rulemine.kinds.experiments.noise import noise_prior, typical_df
@@ -24,18 +24,11 @@ _BACKGROUND = np.array([[1.0, 0.0], [1.4, 0.0], [1.0, 1.0], [1.0, 2.0]])
 _UNCHANGED_START = 3.0  # for each of those, against 1 for all effects together: the fit starts from few changes
 
 
-@kernel
 def _interpolate(table: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Bilinear look-up at fractional positions, held at the table's edges."""
-    out = np.full(len(rows), np.nan)
-    for i in range(len(rows)):
-        if rows[i] == rows[i] and columns[i] == columns[i]:
-            y, x = min(max(rows[i], 0.0), table.shape[0] - 1.0), min(max(columns[i], 0.0), table.shape[1] - 1.0)
-            r, c = min(int(y), table.shape[0] - 2), min(int(x), table.shape[1] - 2)
-            near = table[r, c] + (x - c) * (table[r, c + 1] - table[r, c])
-            far = table[r + 1, c] + (x - c) * (table[r + 1, c + 1] - table[r + 1, c])
-            out[i] = near + (y - r) * (far - near)
-    return out
+    positions = np.clip([rows, columns], 0, np.array(table.shape)[:, None] - 1)
+    found = map_coordinates(table, np.nan_to_num(positions), order=1, mode="nearest")
+    return np.where(np.isnan(positions).any(0), np.nan, found)
 
 
 def _positions(change: np.ndarray, error: np.ndarray, span: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
