@@ -1,10 +1,11 @@
-"""What the speed benchmark runs in a process of its own: `python -m benchmarks.processes stages|pyod FILE`."""
+"""What runs in a process of its own: `python -m benchmarks.processes stages|pyod|forest|surprises FILE`."""
 
 import json
 import re
 import sys
 import tempfile
 import time
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -45,5 +46,30 @@ def pyod(table: str) -> None:
         detector().fit(values)
 
 
+def forest(table: str) -> None:
+    """scikit-learn's isolation forest, with pandas reading the table and writing the ranking."""
+    import pandas as pd
+    from sklearn.ensemble import IsolationForest
+
+    frame = pd.read_csv(table, index_col=0)
+    scores = -IsolationForest(random_state=0, n_jobs=-1).fit(frame).score_samples(frame)
+    pd.Series(scores, frame.index).sort_values(ascending=False).to_csv(Path(table).with_name("forest.csv"))
+
+
+def surprises(spec: str) -> None:
+    """A spec's hunches in one query, their surprises summed in pandas, and the ranking written."""
+    import duckdb
+    import numpy as np
+
+    weights = {}
+    for block in tomllib.loads(Path(spec).read_text(encoding="utf-8"))["scorers"]:
+        groups = block.get("group", [""])
+        weights |= {block["score"].format(group=group): 1 / len(groups) for group in groups}
+    selected = ", ".join(f"CAST({text} AS DOUBLE)" for text in weights)
+    scores = duckdb.sql(f"SELECT id, {selected} FROM '{Path(spec).with_name('data.csv')}'").df().set_index("id")
+    total = -np.log(scores.rank(ascending=False, pct=True)).fillna(-1) @ np.array(list(weights.values()))
+    total.sort_values(ascending=False).to_csv(Path(spec).with_name("surprises.csv"))
+
+
 if __name__ == "__main__":
-    {"stages": stages, "pyod": pyod}[sys.argv[1]](sys.argv[2])
+    {"stages": stages, "pyod": pyod, "forest": forest, "surprises": surprises}[sys.argv[1]](sys.argv[2])

@@ -54,7 +54,7 @@ def designs(folder: Path, _: Any) -> str:
 def thousand_scorers(folder: Path, _: Any) -> str:
     data = genes(10, objects=20_000)
     default = run(written(data, folder), 3).seconds
-    return ratio(written(data, folder, scorers=pool(7, 48)), default, 6, repeats=1)
+    return ratio(written(data, folder, scorers=pool(7, 48)), default, 3, repeats=2)
 
 
 def million_payments(folder: Path, _: Any) -> str:

@@ -1,16 +1,17 @@
-"""Time and peak memory, beside samr, PyOD and NumPy. Linux only; samr needs `apt install r-cran-samr`."""
+"""Time and peak memory, beside peers. Linux only; samr needs `apt install r-cran-samr`."""
 
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import tomllib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import tomli_w
 from threadpoolctl import threadpool_limits
 
 from benchmarks.simulate import genes
-from benchmarks.timing import by_stage, fastest, pool, process, run, run_jobs, table, written
+from benchmarks.timing import by_stage, fastest, process, run, run_jobs, table, written
 from rulemine.stats.bitsets import pack, pair_counts, top_cuts
 from rulemine.stats.overlap import overlap_grid
 
@@ -34,14 +35,6 @@ def against_samr(folder: Path, data: Path | None) -> str:
     ours, theirs = run(folder / "spec.toml", 3), process("Rscript", folder / "samr.R", real, repeats=3)
     by_stage("hgu95_latin", folder / "spec.toml")
     return f"{ours.seconds:.1f} s against samr's {theirs.seconds:.1f} s (target: faster)"
-
-
-def against_floor(*_: Any) -> str:
-    data, scores = genes(10, objects=20_000), np.random.default_rng(0).normal(size=(100, 20_000)).astype(np.float32)
-    ours = fastest(lambda: data.mine(jobs=2, scorers=pool(4, 8)))
-    with ThreadPoolExecutor(2) as threads:
-        floor = fastest(lambda: list(threads.map(lambda _: np.sort(scores)[0, 0], range(101))))
-    return f"{ours:.1f} s, {ours / floor:.1f} times the floor of {floor:.2f} s (target: 8)"
 
 
 def against_product(*_: Any) -> str:
@@ -74,16 +67,36 @@ def tenfold(folder: Path, _: Any) -> str:
     return f"{'; '.join(ratios)} (targets: 12 and 10)"
 
 
+def against(peer: str, spec: Path, given: Path) -> str:
+    ours, theirs = run(spec, 2), process(sys.executable, "-m", "benchmarks.processes", peer, given, repeats=2)
+    memory = by_stage(peer, spec).gigabytes
+    return f"{ours.seconds:.1f} s in {memory:.1f} GB, {ours.seconds / theirs.seconds:.1f} times {theirs.seconds:.1f} s"
+
+
 def million_rows(folder: Path, _: Any) -> str:
-    cost = by_stage("1,000,000 x 20", written(table(1_000_000), folder))
-    return f"{cost.seconds:.0f} s and {cost.gigabytes:.1f} GB (targets: 300 s and 4 GB)"
+    spec = written(table(1_000_000), folder)
+    return f"{against('forest', spec, folder / 'data.csv')} (targets: 2 GB, 3 times)"
 
 
-def first_demo(folder: Path, _: Any) -> str:
-    empty_cache = f"NUMBA_CACHE_DIR={folder / 'cache'}"
-    command = ["env", empty_cache, sys.executable, "-m", "rulemine", "demo", "--out", folder / "demo"]
-    first, second = process(*command), process(*command)
-    return f"{first.seconds:.0f} s with no kernel compiled (target: 30 s), then {second.seconds:.0f} s"
+def million_hunches(folder: Path, data: Path | None) -> str:
+    """The journal's rows drawn again, with 125 times the vendors and most amounts moved."""
+    if data is None:
+        return "not measured: it needs --data"
+    rng, rows = np.random.default_rng(0), 1_000_000
+    journal = pd.read_csv(data / "ledgers/journal/data.csv.gz").sample(rows, replace=True, random_state=0)
+    journal["id"], journal["vendor"] = np.arange(rows), journal["vendor"] + rng.integers(125, size=rows).astype(str)
+    journal["amount"] = (journal["amount"] * np.where(rng.random(rows) < 0.9, rng.lognormal(0, 0.1, rows), 1)).round(2)
+    journal.to_csv(folder / "data.csv", index=False)
+    spec = tomllib.loads((data / "hunches/journal.toml").read_text(encoding="utf-8"))
+    (folder / "spec.toml").write_text(tomli_w.dumps(spec | {"data": spec["data"] | {"path": "data.csv"}}))
+    return f"{against('surprises', folder / 'spec.toml', folder / 'spec.toml')} (target: 2 times)"
+
+
+def first_run(folder: Path, _: Any) -> str:
+    empty_cache = ["env", f"NUMBA_CACHE_DIR={folder / 'cache'}"]
+    command = [*empty_cache, sys.executable, "-m", "rulemine", "demo", "--out", folder / "demo", "--format", "none"]
+    first, second = process(*command).seconds, process(*command).seconds
+    return f"{first:.1f} s with no kernel compiled, {first / second:.1f} times the second run (target: 2)"
 
 
 def help_text(*_: Any) -> str:
@@ -93,5 +106,5 @@ def help_text(*_: Any) -> str:
 if __name__ == "__main__":
     run_jobs(
         __doc__,
-        [against_samr, against_floor, against_product, against_pyod, tenfold, million_rows, first_demo, help_text],
+        [against_samr, against_product, against_pyod, tenfold, million_rows, million_hunches, first_run, help_text],
     )

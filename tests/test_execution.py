@@ -18,6 +18,7 @@ from rulemine.execution import executor
 from rulemine.pipeline import mine_job, read_job
 from tests import ledgers, planted
 from tests.planted import CASES, KINDS, contents, result_of
+from tests.test_hunches import expenses
 
 
 def local_cluster(workers, processes=False):
@@ -118,8 +119,12 @@ def reviewed(folder):
     return planted.claims().changed(review={"files": [str(folder / "round.csv")]})
 
 
-@pytest.mark.parametrize("make", [designed, ledger, wide, reviewed])
-def test_so_do_designs_ledgers_wide_tables_and_reviews(tmp_path, cluster, make):
+def hunches(_):
+    return expenses()
+
+
+@pytest.mark.parametrize("make", [designed, ledger, wide, reviewed, hunches])
+def test_so_do_designs_ledgers_wide_tables_reviews_and_hunches(tmp_path, cluster, make):
     case, out = make(tmp_path), tmp_path / "out"
     alone = case.mine(jobs=1)
     assert alone.rule

@@ -129,7 +129,7 @@ def test_derived_expressions_and_dates_serve_the_run_and_later_rows():
 def test_an_experiments_hunch_sees_prepared_means_and_meets_the_permutations():
     case = planted.genes().changed(scorers=[hunch("b - a", says="higher in b"), hunch("a - b", says="lower in b")])
     found = case.mine()
-    known = found.ranking.dropna(subset="log2_change")
+    known = found.ranking[found.ranking["id"].isin(case.frame.dropna()["id"])].dropna(subset="log2_change")
     assert known["scorer:b - a"].to_numpy() == pytest.approx(known["log2_change"], abs=1e-4)
     assert (found.summary["rule"]["basis"], "higher in b" in found.rule.text) == ("null", True)
     assert members(found.rule.apply(case.frame)) == members(found.ranking)
@@ -215,4 +215,20 @@ def test_a_graded_hunch_in_the_rule_is_true_of_a_minority():
     listed = ranking[ranking["in_rule"] == 1]
     assert listed["scorer:even"].mean() > 0.5
     assert len(listed) <= 50
-    assert listed["scorer:large"].min() >= frame["amount"].quantile(0.66)
+    assert listed["scorer:large"].min() >= frame["amount"].quantile(0.499)
+
+
+@pytest.mark.parametrize("votes", [{}, {"votes": {"yes": [1], "no": [-1]}}], ids=["scores", "votes"])
+def test_a_hunch_joins_studies_or_voters_and_is_named_in_the_reasons(votes):
+    rng, real = np.random.default_rng(0), np.arange(600) < 60
+    frame = pd.DataFrame(rng.normal(size=(600, 4)) + 2.0 * real[:, None], columns=list("abcd"))
+    frame = frame.gt(1.2).mul(2).sub(1) if votes else frame
+    frame = frame.assign(id=[f"r{row}" for row in range(600)], place=np.where(real, "near", "far"))
+    data = {"kind": "scores", "id": "id", "annotations": ["place"], **votes}
+    scorers = [{"family": "default"}, hunch("place = 'near'", name="near", says="it lies nearby")]
+    found = Case(frame, {"data": data, "scorers": scorers, "null": {"samples": 20}}).mine()
+    listed = found.ranking[found.ranking["in_rule"] == 1]
+    assert (listed["place"] == "near").mean() > 0.9
+    assert (listed["points:near"] > 0).all()
+    assert "it lies nearby" in listed["reason"].iloc[0]
+    assert members(found.rule.apply(frame)) == members(found.ranking)

@@ -46,7 +46,12 @@ def test_each_limit_is_a_refusal_under_a_cap_on_memory_and_time(tmp_path):
         "features": {"random": 0.5, "count": 5000},
     }
     scores, wide = planted.scores(), ",".join(f"c{i}" for i in range(MAX_COLUMNS + 1))
+    varied = {"family": "expression", "score": "speed * {a} + {b}", "a": every, "b": every[:20]}
+    lengthy = {"family": "expression", "score": "speed + " * 100_000 + "1"}
     jobs = {
+        "4,000 expressions; the limit is 500": (planted.claims().changed(scorers=[varied]), None),
+        "at least": (planted.claims().changed(scorers=[varied | {"b": every}]), None),
+        "characters; the limit is 10,000": (planted.claims().changed(scorers=[lengthy]), None),
         "the limit is 5,000. Shorten the lists": (planted.claims().changed(scorers=[endless]), None),
         "null.samples": (scores.changed(null={"samples": 10**9}), None),
         f"columns; the limit is {MAX_COLUMNS:,}": (scores, f"id,{wide}\n" + f"r{',1' * (MAX_COLUMNS + 1)}\n" * 20),

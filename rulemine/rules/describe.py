@@ -28,7 +28,7 @@ _READABLE = 0.8  # of the top's worth. A rule that a reader can check by hand is
 # Rows below twice the top that the search sees one by one, and again as many that stand for all the rest. A line that
 # takes in one in 10,000 of those is then seen to.
 _SEARCHED_ROWS, _NEAR_LENGTHS = 30_000, 2
-_LOOSEST_HUNCH, _HUNCH_ROOM = 1 / 3, 1.5  # of all rows or of the top, whichever is more, that may pass a graded hunch
+_LOOSEST_HUNCH, _HUNCH_ROOM = 1 / 2, 1.5  # of all rows or of the top, whichever is more, that may pass a graded hunch
 _MOST_SOURCES = 300  # of a wide table. A rule has room for a dozen
 
 

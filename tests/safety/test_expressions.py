@@ -163,3 +163,39 @@ def test_any_text_gives_a_value_for_each_row_that_never_varies_or_our_own_error(
         return
     assert len(first) == 20
     np.testing.assert_array_equal(first, value_of(text))
+
+
+def combined(parts):
+    """From pairs of an expression's text and its values, larger such pairs."""
+    forms = {
+        "({} + {})": np.add,
+        "({} - {})": np.subtract,
+        "({} / {})": lambda a, b: a / np.where(b == 0, np.nan, b),
+        "greatest({}, {})": np.fmax,
+        "coalesce({}, {})": lambda a, b: np.where(np.isnan(a), b, a),
+        "(CASE WHEN {} > 0 THEN {} ELSE 0 END)": lambda a, b: np.where(a > 0, b, 0),
+        "(sqrt({}) + {})": lambda a, b: np.sqrt(np.where(a < 0, np.nan, a)) + b,
+    }
+    return st.builds(
+        lambda f, a, b: (f.format(a[0], b[0]), forms[f](a[1], b[1])), st.sampled_from(list(forms)), parts, parts
+    )
+
+
+X = table()["x"]
+LEAVES = {"x": X, "2": 0 * X + 2, "length(t)": table()["t"].str.len(), "max(x) OVER (PARTITION BY t)": 15 + X.index % 2}
+WELL_FORMED = st.recursive(
+    st.sampled_from([(text, np.asarray(values, float)) for text, values in LEAVES.items()]), combined, max_leaves=6
+)
+
+
+@settings(max_examples=60)
+@given(WELL_FORMED)
+def test_a_well_formed_expression_is_accepted_and_equals_numpy(expression):
+    text, expected = expression
+    np.testing.assert_allclose(value_of(text), expected, atol=1e-9)
+
+
+@given(WELL_FORMED.filter(lambda found: "2" in found[0]), st.sampled_from(["random()", "epoch(now())", ACTS[0]]))
+def test_what_is_refused_alone_is_refused_inside_any_expression(expression, part):
+    with pytest.raises(rulemine.RulemineError):
+        Expression.parse(expression[0].replace("2", part, 1))
