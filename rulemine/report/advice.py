@@ -54,7 +54,8 @@ def advice(words: Words) -> list[str]:
     if review:
         return ["For more to review, raise rule.max_size."]
     if words.only_describes and words.hunches:
-        return ["Set rule.max_size to the number that you can review, and measure the list: rulemine review --random."]
+        budget = [] if words.summary.targets.max_size else ["Set rule.max_size to the number that you can review."]
+        return [*budget, "To measure the list, review a sample of it: rulemine review --random."]
     missed, tips = trust.missed_targets(words), []
     if "precision" in missed:
         tips.append(f"Confirm each {words.one} by other means before relying on it.")

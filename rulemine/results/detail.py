@@ -16,6 +16,7 @@ from rulemine.selection.overlap import PairCurve
 from rulemine.spec.files import dump_spec
 from rulemine.spec.paths import with_paths
 
+_SHUFFLED_FOR_AGREEMENT = " The scorers’ agreement is compared with that on plainly shuffled data."
 _MATRIX_SCORERS = 20  # the most that the picture of over-correlations can name
 
 
@@ -41,7 +42,7 @@ def detail(
         understood=job.dataset.understood,
         left_out=job.dataset.left_out,
         preparation=job.setup.steps,
-        null=job.null.description,
+        null=job.null.description + ("" if survey.null is job.null else _SHUFFLED_FOR_AGREEMENT),
         stands_out=outcome.stands_out,
         descriptions={scorer.name: scorer.describe(job.setup.view) for scorer in described},
         terms=[details.TermCounts.of(size=mask.sum(), only=(mask & alone).sum(), false=own) for mask, own in lines],

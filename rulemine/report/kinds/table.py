@@ -49,10 +49,9 @@ class TableWords(Words):
             return []
         if self.rule and self._learnt:
             return ["To measure the list, review a sample of it: rulemine review --random."]
-        return [
-            "Declare which values of each column are suspect, and leave out columns that cannot matter.",
-            "Add columns that express what you are looking for, such as a ratio of two others.",
-        ]
+        declare = "Declare which values of each column are suspect, and leave out columns that cannot matter."
+        hunches = 'Write down what you are looking for as hunches: scorers with family = "expression".'
+        return [hunches] if self.result.spec.data.suspect else [declare, hunches]
 
     def top_columns(self, rows: pd.DataFrame) -> list[Column]:
         room = _TOP_COLUMNS - 1 if self.annotations else _TOP_COLUMNS
