@@ -14,6 +14,7 @@ from tests.planted import CASES, REGION, members, result_of
 
 def rule_of(name, folder, edit=lambda content: None):
     """The case's rule, by way of its file."""
+    result_of(name).save(folder)  # a rule that compares rows needs those of its run
     content = json.loads(result_of(name).rule.to_json())
     edit(content)
     (folder / "rule.json").write_text(json.dumps(content))
