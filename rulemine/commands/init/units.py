@@ -25,7 +25,8 @@ def currency_column(grid: Grid, amount: str) -> str | None:
     if grid.columns[amount].dtype == object and len(set(map(currency_in, set(grid.columns[amount]))) - {""}) > 1:
         return amount
     own = set(codes.words(amount))
-    named = {name: set(codes.words(name)) for name, cells in grid.columns.items() if cells.dtype == object}
+    coded = [name for name, cells in grid.columns.items() if cells.dtype == object or codes.named_as_code(name)]
+    named = {name: set(codes.words(name)) for name in coded}
     found = [name for name in named if name != amount and (named[name] & CURRENCY_WORDS or _of_currencies(grid, name))]
     best = max(found, key=lambda name: (len(named[name] & own), not named[name] & _CONVERTED), default=None)
     if best is None or own & _COMMON_CURRENCIES or (own & _CONVERTED) - named[best]:
@@ -34,7 +35,7 @@ def currency_column(grid: Grid, amount: str) -> str | None:
 
 
 def _of_currencies(grid: Grid, name: str) -> bool:
-    cells = {cell.strip().lower() for cell in pd.unique(grid.columns[name])}
+    cells = {cell.strip().lower() for cell in pd.unique(grid.text(name))}
     return all(len(cell) <= len("eur") for cell in cells) and len(cells & _COMMON_CURRENCIES) > 1
 
 

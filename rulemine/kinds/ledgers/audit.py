@@ -101,13 +101,13 @@ class Audit:
         start = f"{'Document total' if 'line' in book.roles else 'Amount'} {money(amount)} {book.currency[row]}"
         return f"{start.rstrip()}: {'; '.join(clauses) or 'fails no test'}."
 
-    def twins_of_one_day(self) -> tuple[np.ndarray, np.ndarray]:
-        """The rows that fail as duplicates only because the dates do not tell which came first, and their partners."""
+    @cached_property
+    def repeats(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that fail as duplicates, and those that they repeat."""
         for test, reading, rows in zip(self.tests, self.readings, self.tested, strict=True):
             if test.name == "duplicate" and reading and reading.cites:
                 failed = np.flatnonzero(reading.strength > 0)
-                partners = np.array([reading.cites(row)[0] for row in failed.tolist()], np.int64)
-                return rows[failed[partners > failed]], rows[partners[partners > failed]]
+                return rows[failed], rows[np.array([reading.cites(row)[0] for row in failed.tolist()], np.int64)]
         return np.empty(0, int), np.empty(0, int)
 
     def cited(self, row: int) -> list[int]:

@@ -16,7 +16,7 @@ _MONTH = 30.44  # days
 
 @dataclass(frozen=True)
 class Text:
-    """A column of names, as positions in the sorted `levels`; a gap is -1."""
+    """A column of names, as positions in `levels`; a gap is -1."""
 
     codes: np.ndarray
     levels: np.ndarray
@@ -50,7 +50,7 @@ class Book:
     amount: np.ndarray  # a payment is positive and a credit negative. A document's first line has all, the others NaN
     total: np.ndarray  # of the row's document
     line_amount: np.ndarray  # the row's own
-    first_line: np.ndarray  # the id of the row that stands for its document
+    first_line: Text  # the id of the row that stands for its document
     day: np.ndarray  # since 1970
     quantity: np.ndarray
     entity: Text
@@ -98,6 +98,16 @@ class Book:
     def same_amount(self) -> np.ndarray:
         """The groups of rows that share entity, amount and currency."""
         return groups.codes(self.party, self.amount, self.currency.codes)
+
+    def near(self, reach: int) -> groups.Windows:
+        """For each row, those of its entity that are at most so many days away."""
+        if reach not in self._windows:
+            self._windows[reach] = groups.Windows.of(self.party, np.nan_to_num(self.day), reach)
+        return self._windows[reach]
+
+    @cached_property
+    def _windows(self) -> dict[int, groups.Windows]:
+        return {}
 
     @cached_property
     def standing(self) -> np.ndarray:

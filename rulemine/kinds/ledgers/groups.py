@@ -8,16 +8,19 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-_DAYS_APART = 2**24  # more than any two dates are, so that a window never reaches into the next group
-
 
 def codes(*keys: np.ndarray) -> np.ndarray:
-    """One code for each combination of the keys' values."""
+    """One code for each combination of the keys' values, in the order in which they first occur."""
     combined = np.zeros(len(keys[0]), np.int64)
     for key in keys:
-        part, distinct = pd.factorize(key, use_na_sentinel=False)
-        combined = pd.factorize(combined * len(distinct) + part)[0]
-    return combined
+        # Hashing is slow on a long ledger, so keys that are codes already are combined as they are.
+        part = key - key.min(initial=0) if key.dtype.kind == "i" else pd.factorize(key, use_na_sentinel=False)[0]
+        combined = combined * (part.max(initial=0) + 1) + part
+        if combined.max(initial=0) > len(combined):
+            order = _in_order(combined)
+            combined[order] = np.cumsum(np.diff(combined[order], prepend=-1) > 0)
+    first = _first_rows(combined)
+    return (np.cumsum(first == np.arange(len(first))) - 1)[first]
 
 
 def joined(size: int, one: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -33,7 +36,13 @@ def total(group: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
 
 def firsts(group: np.ndarray) -> np.ndarray:
     """Which rows are the first of their group."""
-    return ~pd.Series(group).duplicated().to_numpy()
+    return _first_rows(group) == np.arange(len(group))
+
+
+def _first_rows(group: np.ndarray) -> np.ndarray:
+    first = np.full(group.max(initial=0) + 2, len(group))  # the last is for a gap, which is -1
+    np.minimum.at(first, group, np.arange(len(group)))
+    return first[group]
 
 
 def places(group: np.ndarray) -> np.ndarray:
@@ -43,18 +52,29 @@ def places(group: np.ndarray) -> np.ndarray:
 
 def median(group: np.ndarray, values: np.ndarray, counted: np.ndarray) -> np.ndarray:
     """The median of the `counted` values in each row's group; NaN where it has none."""
-    return pd.Series(values[counted]).groupby(group[counted]).median().reindex(group).to_numpy()
+    return _for_each_row(pd.Series(values[counted]).groupby(group[counted]).median(), group)
 
 
 def quantile(group: np.ndarray, values: np.ndarray, counted: np.ndarray, share: float) -> np.ndarray:
     """As `median`. Between two values it is the lower, so that short of 1 the largest has no say."""
     by_group = pd.Series(values[counted]).groupby(group[counted]).quantile(share, interpolation="lower")
-    return by_group.reindex(group).to_numpy()
+    return _for_each_row(by_group, group)
+
+
+def _for_each_row(by_group: pd.Series, group: np.ndarray) -> np.ndarray:
+    return by_group.reindex(range(group.max(initial=0) + 1)).to_numpy()[group]
+
+
+def _in_order(key: np.ndarray) -> np.ndarray:
+    """A stable argsort of whole numbers from 0 up. Sorting them with their rows packed in is several times quicker."""
+    if (int(key.max(initial=0)) + 1) * len(key) > np.iinfo(np.int64).max:
+        return np.argsort(key, kind="stable")
+    return np.sort(key * len(key) + np.arange(len(key))) % max(len(key), 1)
 
 
 def neighbours(group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The row before and the row after each row in its group, or -1."""
-    order = np.argsort(group, kind="stable")
+    order = _in_order(group)
     joined = group[order[1:]] == group[order[:-1]]
     earlier, later = order[:-1][joined], order[1:][joined]
     before, after = np.full(len(group), -1), np.full(len(group), -1)
@@ -72,8 +92,9 @@ class Windows:
 
     @classmethod
     def of(cls, group: np.ndarray, day: np.ndarray, reach: int) -> Self:
-        key = group * _DAYS_APART + day.astype(np.int64)
-        order = np.argsort(key, kind="stable")
+        day = day.astype(np.int64) - int(day.min(initial=0))
+        key = group * (day.max(initial=0) + reach + 1) + day  # so that no window reaches into the next group
+        order = _in_order(key)
         ordered = key[order]
         start, stop = np.empty_like(order), np.empty_like(order)
         start[order] = np.searchsorted(ordered, ordered - reach)

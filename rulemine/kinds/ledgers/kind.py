@@ -76,7 +76,7 @@ def _notes(recipe: LedgerRecipe, audited: Audited) -> list[Note]:
     if roles.line:
         whole = np.isnan(book.line_amount[~np.isnan(book.total)]).any()
         text = (
-            f"The rows are lines of {len(pd.unique(book.first_line)):,} documents, and '{roles.amount}' is read as the "
+            f"The rows are lines of {len(pd.unique(book.first_line.codes)):,} documents, and '{roles.amount}' is read as the "
             f"amount of the {'whole document' if whole else 'line'}. Each document is tested whole, at its first line."
         )
         notes.append(Note("lines", text))

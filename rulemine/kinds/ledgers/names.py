@@ -56,9 +56,10 @@ def one_name_each(typed: Text, amount: np.ndarray, document: Text, day: np.ndarr
     same = pd.factorize(keys)[0]
     first = np.flatnonzero(groups.firsts(same))
     entity = np.r_[same, -1][typed.codes]
-    ties = [
-        (a, b) for a, b, least in _tied(entity, amount, document, day) if _near(words[first[a]], words[first[b]], least)
-    ]
+    names = [words[row] for row in first]
+    numbers = pd.factorize(np.array([" ".join(filter(str.isdigit, name)) for name in names], object))[0]
+    pairs = _tied(entity, numbers, amount, document, day)
+    ties = [(one, other) for one, other, least in pairs if _near(names[one], names[other], least)]
     same = groups.joined(len(first), *np.array(ties, int).reshape(-1, 2).T)[same]
     rows = np.bincount(typed.codes + 1, known, len(typed.levels) + 1)[1:]
     commonest = pd.Series(rows).groupby(same).transform("idxmax").to_numpy()
@@ -73,9 +74,12 @@ def spellings(typed: Text, entity: Text) -> dict[str, list[str]]:
     return {name: sorted(others) for name, others in sorted(found.items())}
 
 
-def _tied(entity: np.ndarray, amount: np.ndarray, document: Text, day: np.ndarray) -> Iterator[tuple[int, int, float]]:
-    """The pairs of entities that got one amount, under one number or within days; and how alike their names must be."""
-    size = groups.codes(np.abs(amount))
+def _tied(entity: np.ndarray, numbers: np.ndarray, amount: np.ndarray, document: Text, day: np.ndarray) -> Iterator[tuple[int, int, float]]:
+    """The pairs of entities that got one amount, under one number or within days; and how alike their names must be.
+
+    `numbers` has a code for the numbers in each entity's name. Names that differ in those are different codes.
+    """
+    size = groups.codes(np.abs(amount), numbers[entity])
     rows = np.flatnonzero((entity >= 0) & (groups.total(size, groups.firsts(groups.codes(size, entity))) > 1))
     rows = rows[np.lexsort((entity[rows], day[rows]))]
     if not len(rows):
@@ -93,10 +97,8 @@ def _tied(entity: np.ndarray, amount: np.ndarray, document: Text, day: np.ndarra
 
 
 def _near(one: tuple[str, ...], other: tuple[str, ...], least: float) -> bool:
-    """Mistyped, cut short, or in another order. Names with different numbers in them are different codes."""
-    if list(filter(str.isdigit, one)) != list(filter(str.isdigit, other)):
-        return False
+    """Mistyped, cut short, with a remark, or in another order."""
     shorter, longer = sorted(("".join(one), "".join(other)), key=len)
-    if least == _ALIKE and len(shorter) >= _LEAST_START and longer.startswith(shorter):
+    if least == _ALIKE and len(shorter) >= _LEAST_START and shorter in longer:
         return True
     return sorted(one) == sorted(other) or OSA.normalized_similarity(shorter, longer) >= least

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from rulemine import errors
 from rulemine.data.dataset import Dataset
 from rulemine.kinds.contract import Listing, Portrait
 from rulemine.kinds.ledgers import groups
@@ -14,9 +15,11 @@ from rulemine.kinds.ledgers.names import spellings
 from rulemine.kinds.ledgers.picture import EntityShare, LedgerPicture, Share, TestShare
 from rulemine.kinds.ledgers.recipe import Audited, LedgerRecipe
 from rulemine.kinds.picture import portrayed
+from rulemine.notes import Note
 
 _SHOWN_ENTITIES = 15  # that fit beside a figure; entities.csv has all
 _EXPLAINED_ENTITIES = 100  # get a reason even without a row on the list
+_LEAST_MARKED, _MOSTLY = 5, 0.5  # duplicates with one mark, and their share of its rows. Fewer may share it by accident
 
 
 def portrait(data: Dataset[Entries], recipe: LedgerRecipe, audited: Audited, listing: Listing) -> Portrait:
@@ -63,16 +66,33 @@ def portrait(data: Dataset[Entries], recipe: LedgerRecipe, audited: Audited, lis
         reasons=audited.reasons,
         entities=None if roles.entity is None else book.entity.cells,
         cited=audited.cited,
+        notes=_unread_credits(data, audited),
     )
+
+
+def _unread_credits(data: Dataset[Entries], audited: Audited) -> list[Note]:
+    """Credits that the spec does not tell look like duplicates, with a mark that the rows which they repeat lack."""
+    later, earlier = audited.in_file[np.array(audited.audit.repeats)]
+    for name in (name for name in data.annotations if name not in data.body.roles.texts):
+        cells = pd.Series(data.annotations[name], dtype=object)
+        for mark, count in cells[later][~cells[later].isin(cells[earlier])].value_counts().head(1).items():
+            if count >= max(_LEAST_MARKED, _MOSTLY * (cells == mark).sum()):
+                text = (
+                    f"Of the possible duplicates, {count:,} have {errors.listing([mark])} in '{name}', which the rows "
+                    "that they repeat never have. If that marks a credit, name it in ledger.side."
+                )
+                return [Note("unread_credits", text)]
+    return []
 
 
 def _money(audited: Audited, book: Book, listed: np.ndarray) -> pd.DataFrame:
     """For each row. A document's money counts once, and so does that of two equal payments on one day."""
     paid = np.fmax(book.amount, 0)
-    first_is_listed = pd.Index(book.first_line, dtype=object).isin(book.ids[listed])
+    first_is_listed = listed[book.first_line.codes]
     at_stake = np.where(np.isnan(book.amount) & ~first_is_listed, np.fmax(book.line_amount, 0), paid) * listed
-    first, second = (np.argsort(audited.rows)[rows] for rows in audited.audit.twins_of_one_day())
-    at_stake[first[listed[second]]] = 0
+    rows, partners = audited.audit.repeats
+    place, is_first = audited.in_file, partners > rows  # it fails as the dates do not tell which came first
+    at_stake[place[rows[is_first & listed[place[partners]]]]] = 0
     return pd.DataFrame({"rows": 1, "money": paid, "listed_rows": listed.astype(int), "listed_money": at_stake})
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rulemine.kinds.ledgers import groups
-from rulemine.kinds.ledgers.book import Book, Headings
+from rulemine.kinds.ledgers.book import Book, Headings, Text
 from rulemine.kinds.ledgers.catalogue import roles_given
 from rulemine.kinds.ledgers.credits import taken_back
 from rulemine.kinds.ledgers.history import Joined
@@ -15,8 +15,8 @@ def book_of(joined: Joined, id_column: str, *, negated: bool, first_edition: boo
     """The book, and the position in it of each of the joined rows."""
     entries, roles = joined.entries, joined.entries.roles
     amount = total = -entries.amount if negated else entries.amount
-    ids = joined.ids.copy()
-    ids[joined.files != ""] += " (" + joined.files[joined.files != ""] + ")"
+    ids, earlier = joined.ids.copy(), joined.files != ""
+    ids[earlier] += " (" + joined.files[earlier] + ")"
     entity = entries.entity
     if not first_edition:
         entity = one_name_each(entity, amount, entries.document, entries.day, joined.known)
@@ -32,7 +32,7 @@ def book_of(joined: Joined, id_column: str, *, negated: bool, first_edition: boo
         amount=amount,
         total=total,
         line_amount=line_amount,
-        first_line=ids[first],
+        first_line=Text(first, ids),
         day=entries.day,
         quantity=np.abs(entries.quantity),
         entity=entity,
@@ -50,7 +50,15 @@ def book_of(joined: Joined, id_column: str, *, negated: bool, first_edition: boo
         limits=tuple(sorted(set(roles.approval_limits))),
         first_edition=first_edition,
     )
-    order = np.lexsort((ids.astype(str), entries.document.codes, entries.day))
+    order = _by_date(entries.day, entries.document.codes, ids)
     book = book.take(order)
     book.cancelled[taken_back(book)] = True
     return book, np.argsort(order)
+
+
+def _by_date(day: np.ndarray, document: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """The order of the rows. Text is slow to sort, so only the ids that break a tie are."""
+    tied = np.flatnonzero(groups.total(groups.codes(day, document)) > 1)
+    by_id = np.zeros(len(ids), int)
+    by_id[tied[np.argsort(ids[tied].astype(str), kind="stable")]] = np.arange(len(tied))
+    return np.lexsort((by_id, document, day))

@@ -68,6 +68,11 @@ class Audited:
         """Where the rows are in the audit's book."""
         return self.places[self.joined.rows]
 
+    @cached_property
+    def in_file(self) -> np.ndarray:
+        """Where each row of the audit's book is among the joined ones."""
+        return np.argsort(self.places)
+
     def reasons(self, positions: np.ndarray) -> Sequence[str]:
         return [self.audit.reason(row) for row in self.rows[positions]]
 
@@ -93,7 +98,7 @@ class Audited:
     def counterparts(self, positions: np.ndarray) -> pd.DataFrame:
         """Those others, with their cells in the ledger's roles."""
         cited = [self.audit.cited(row) for row in self.rows[positions]]
-        others = np.argsort(self.places)[[other for own in cited for other in own]]
+        others = self.in_file[[other for own in cited for other in own]]
         entries, files = self.joined.entries.take(others), self.joined.files[others]
         cells = {role: text.cells for role, text in entries.texts.items()}
         cells["date"] = np.array(["" if np.isnan(day) else date(day) for day in entries.day], object)

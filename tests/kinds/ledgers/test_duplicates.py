@@ -139,6 +139,7 @@ def test_names_are_one_whatever_their_case_punctuation_and_legal_form(one, other
         ("NORTHWIND-TRADERS", True),
         ("Northwnid Traders Ltd", True),
         ("Northwind Tra", True),
+        ("*DO NOT USE* Northwind Traders", True),
         ("Traders, Northwind", True),
         ("Northwind Traders 2", False),
         ("Contoso Ltd", False),

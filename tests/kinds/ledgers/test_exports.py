@@ -36,6 +36,7 @@ CREDIT_FORMS = {
     "a supplier's account": marked("SHKZG", "S", "H"),
     "a type": marked("Doc Type", "Credit Memo", "Standard"),
     "a type that is a code": marked("Posting Key", 21, 31),
+    "a direction": marked("Direction", "Money in", "Money out"),
     "a flag": marked("Reversal", "X", ""),
     "a sign": marked("Sign", "-", "+"),
     "a status": marked("Status", "Voided", "Paid"),
@@ -54,6 +55,15 @@ def test_a_credit_is_no_duplicate_however_it_is_marked(form, tmp_path):
     listed, result = first_run(CREDIT_FORMS[form], tmp_path)
     assert listed == set(AGAIN.id)
     assert set(result.rule.apply(tmp_path / "data.csv").query("in_rule == 1").id) == listed
+
+
+def test_a_mark_that_only_the_duplicates_have_is_named(tmp_path):
+    def warned(table):
+        return [text for text in first_run(table, tmp_path)[1].summary["warnings"] if "ledger.side" in text]
+
+    [text] = warned(marked("Source", "ZG", "ZR"))
+    assert f"{len(CREDITS)} have 'ZG' in 'Source'" in text
+    assert not warned(LEDGER.assign(Source=np.random.default_rng(0).choice(["ZG", "ZR"], len(LEDGER))))
 
 
 def test_a_side_that_no_row_has_is_named():
@@ -117,6 +127,11 @@ def test_amounts_are_compared_and_summed_within_a_currency(own_column, tmp_path)
     result.save(tmp_path / "out")
     entities = pd.read_csv(tmp_path / "out/entities.csv").set_index(["entity", "currency"]).sort_index()
     np.testing.assert_allclose(entities.money, paid.groupby(["Vendor", "Ccy"]).Amount.sum())
+
+
+def test_currencies_may_be_numeric_codes(tmp_path):
+    SIGNED.assign(**{"Currency Code": np.resize([978, 392], len(SIGNED))}).to_csv(tmp_path / "data.csv", index=False)
+    assert tomllib.loads(starter_spec([tmp_path / "data.csv"]))["ledger"]["currency"] == "Currency Code"
 
 
 def test_an_amount_that_is_already_converted_has_no_currency(tmp_path):

@@ -55,6 +55,8 @@ def _within(one: Sequence[str], other: Sequence[str]) -> bool:
 
 
 def _digits(text: str) -> str | None:
+    if text.isdecimal():
+        return text.lstrip("0") or None
     return None if _ROUNDED_BY_A_SPREADSHEET.fullmatch(text) else _NOT_DIGITS.sub("", text).lstrip("0") or None
 
 
@@ -73,9 +75,10 @@ def _letters(text: str) -> str:
 
 
 def _keyed(document: Text, key: Callable[[str], str | None]) -> Text:
-    used, places = np.unique(document.codes, return_inverse=True)
-    codes, levels = pd.factorize(np.array([key(document.levels[code]) if code >= 0 else None for code in used], object))
-    return Text(codes[places], levels)
+    used, keys = np.flatnonzero(np.bincount(document.codes + 1)[1:]), np.full(len(document.levels) + 1, None)
+    keys[used] = [key(text) for text in document.levels[used]]
+    codes, levels = pd.factorize(keys)
+    return Text(codes[document.codes], levels)
 
 
 def consecutive(book: Book) -> Reading:

@@ -155,7 +155,7 @@ def _by_amount(book: Book, alike: np.ndarray, bill: np.ndarray, rhythm: Rhythm) 
     each = np.maximum.reduce(
         [recurrence(book, far_alike), unexplained / np.maximum(rows - 2, 1), popularity(book, ~rhythm.on_beat)]
     )
-    chance = chance_within(book, each, apart)
+    chance = chance_within(book, each, apart, recent)
 
     # Beside a standing payment, the entity must also happen to have another bill in those days.
     other_bills = (groups.total(book.party, rhythm.period == 0) + 1) * (2 * apart + 1) / np.maximum(rhythm.span, 1)
@@ -167,24 +167,25 @@ def _by_amount(book: Book, alike: np.ndarray, bill: np.ndarray, rhythm: Rhythm) 
 def recurrence(book: Book, far_alike: np.ndarray) -> np.ndarray:
     """The share of the entity's pairs of rows, weeks apart, that have one amount; the ledger's share is its prior."""
     rows = groups.total(book.party)
-    far = rows - groups.Windows.of(book.party, np.nan_to_num(book.day), WINDOW).size
+    far = rows - book.near(WINDOW).size
     in_ledger = (far_alike.sum() + UNSEEN) / (far.sum() + 1)
     return (groups.total(book.party, far_alike) + in_ledger * rows) / (groups.total(book.party, far) + rows)
 
 
-def chance_within(book: Book, each: np.ndarray, apart: np.ndarray) -> np.ndarray:
+def chance_within(book: Book, each: np.ndarray, apart: np.ndarray, repeated: np.ndarray) -> np.ndarray:
     """The share of rows that would have a repeat at most this likely, where `each` other row matches by that chance.
 
     The sooner a repeat comes, the fewer rows it had to match. Most rows cannot have so unlikely a repeat at all, and
     leaving them out sharpens the chance (Heyse, "A False Discovery Rate Procedure for Categorical Data"). A repeat
-    that is likely for its own row stays as it is.
+    that is likely for its own row stays as it is, and so does the chance of a row that is not `repeated`.
     """
-    day = np.nan_to_num(book.day)
-    odds = np.array([1 - (1 - each) ** (groups.Windows.of(book.party, day, reach).size - 1) for reach in _REACHES])
+    odds = np.array([1 - (1 - each) ** (book.near(reach).size - 1) for reach in _REACHES])
     chance = odds[np.searchsorted(_REACHES, apart), np.arange(len(book))]
     ordered = np.sort(odds[:, book.known], axis=None)
-    expected = np.r_[0, np.cumsum(ordered)][np.searchsorted(ordered, chance, "right")]
-    return np.where(chance > CUSTOMARY, chance, np.maximum(expected, chance) / max(book.known.sum(), 1))
+    rare = (chance <= CUSTOMARY) & repeated
+    expected = np.r_[0, np.cumsum(ordered)][np.searchsorted(ordered, chance[rare], "right")]
+    chance[rare] = np.maximum(expected, chance[rare]) / max(book.known.sum(), 1)
+    return chance
 
 
 def popularity(book: Book, counted: np.ndarray) -> np.ndarray:

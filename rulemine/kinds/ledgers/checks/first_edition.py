@@ -37,7 +37,7 @@ def _by_amount(book: Book, alike: np.ndarray) -> now.Repeats:
     far_alike = copies - groups.Windows.of(alike, np.nan_to_num(book.day), now.WINDOW).size
     own_share = (copies - 2) / np.maximum(groups.total(book.party) - 2, 1)
     each = np.maximum.reduce([now.recurrence(book, far_alike), own_share, now.popularity(book, book.amount > 0)])
-    chance = now.chance_within(book, each, np.where(recent, book.day - book.day[partner], 0))
+    chance = now.chance_within(book, each, np.where(recent, book.day - book.day[partner], 0), recent)
     return now.Repeats(np.where(recent, partner, -1), chance)
 
 

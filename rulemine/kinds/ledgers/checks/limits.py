@@ -53,10 +53,9 @@ def under_limit(book: Book) -> Reading:
 
 def split(book: Book) -> Reading:
     """Payments to one entity within days, each under a limit that they reach together."""
-    windows = [groups.Windows.of(book.party, book.day, reach) for reach in _REACHES]
     ways = [
         _Split(limit, most, (book.amount >= least * limit) & (book.amount < limit) & ~book.standing, window)
-        for limit, (least, most), window in product(book.limits, _SHAPES, windows)
+        for limit, (least, most), window in product(book.limits, _SHAPES, map(book.near, _REACHES))
     ]
     (surprise, parts, together), best = np.zeros((3, len(book))), np.zeros(len(book), int)
     for index, way in enumerate(ways):

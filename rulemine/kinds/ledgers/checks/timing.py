@@ -37,7 +37,7 @@ def odd_day(book: Book) -> Reading:
 
 def burst(book: Book) -> Reading:
     """Far more rows in a week than the entity's share of the ledger's traffic while it was active."""
-    week = groups.Windows.of(book.party, book.day, _WEEK_REACH).size
+    week = book.near(_WEEK_REACH).size
     others = groups.total(book.party) - week
     first, last = (groups.quantile(book.party, book.day, book.has("date"), share) for share in (0, 1))
     in_week = _rows_between(book, book.day - _WEEK_REACH, book.day + _WEEK_REACH)
