@@ -78,10 +78,13 @@ def scorer_cuts(job: Job, outcome: Outcome) -> list[Cut | None]:
             cuts.append(None)
             continue
         own = np.where(side, -scores, scores) if scorer.signed else scores
-        levels = to_levels(own, ladder(own))
+        pass_fail = scorer.family.pass_fail and scorer.name not in in_rule
+        levels = (own >= 0).astype(np.uint8) if pass_fail else to_levels(own, ladder(own))
         eps_x, eps_y = error_rates(levels[None], membership, negatives)
         [rates] = best_rates(eps_x, eps_y)
-        if scorer.name in in_rule:
+        if pass_fail:
+            rates = Rates(0, 1, float(eps_x[0, 1]), float(eps_y[0, 1]))
+        elif scorer.name in in_rule:
             # The size of a signed test counts both its sides, and only an object's own side passes here.
             tested = np.abs(scores) if scorer.signed else scores
             cut = np.sort(tested[~np.isnan(tested)])[-in_rule[scorer.name] :][0]

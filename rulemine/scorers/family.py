@@ -60,6 +60,7 @@ class Family:
     declared: ClassVar[bool] = False  # whether the user wrote the score itself, so that it is never dropped
     control: ClassVar[bool] = False  # whether it is expected to see nothing, and so has to earn its weight
     gives_points: ClassVar[bool] = False  # whether its scores are evidence already, and add up as they are
+    pass_fail: ClassVar[bool] = False  # whether it needs no cut, and fires wherever its score is 0 or more
     measures_distance: ClassVar[bool] = False  # whether the gaps between its scores mean something
 
     def __init__(self, settings: Mapping[str, Any]) -> None:

@@ -40,6 +40,7 @@ class AuditPoints(Family):
     options: ClassVar[Mapping[str, Option]] = {"test": Option("", ("", *(test.name for test in TESTS), MONEY))}
     checkable = True
     gives_points = True
+    pass_fail = True
 
     @property
     def part(self) -> str:
@@ -57,4 +58,4 @@ class AuditPoints(Family):
 
     def describe(self, view: View) -> str:
         descriptions = {test.name: test.description for test in TESTS}
-        return descriptions.get(self.settings["test"], "fail a test and have the most money at stake")
+        return descriptions.get(self.settings["test"], "fail a test, with at least the median amount at stake")
