@@ -10,7 +10,7 @@ import pandas as pd
 from rulemine.data.fields import Field, shown
 from rulemine.data.view import TableView, View, evenly
 from rulemine.rules.nearest import nearest_lines, places
-from rulemine.rules.predicate import Predicate, Terms, number_text
+from rulemine.rules.predicate import Predicate, Terms, number_text, plain_predicates
 from rulemine.scorers.expression import Hunch
 from rulemine.scorers.scorer import Scorer
 from rulemine.selection.combine import Ranking
@@ -41,10 +41,18 @@ class Grounds:
         return {predicate: places(predicate, self.values[predicate.source]) for predicate in scored}
 
     def beside(self, own: Callable[[np.ndarray], Sequence[str]] | None, rows: np.ndarray) -> Sequence[str]:
-        """The kind's own reasons, if it has any, followed by those of a rule that tests hunches."""
+        """The kind's own reasons, if it has any, followed by the hunches that speak against each row."""
         if own is None:
             return self.reasons(rows)
-        return list(map(" ".join, zip(own(rows), self.reasons(rows), strict=True))) if self.cells else own(rows)
+        tested = [(p, p.selects(self.values)) for p in plain_predicates(self.terms) if p.says]
+        sentences = []
+        for row, text in zip(rows, own(rows), strict=True):
+            hunches, said = dict[str, Predicate](), set[str]()
+            for hunch in (*(p for p, met in tested if met[row]), *self.strongest.get(row, ())[:_UNUSUAL]):
+                hunches.setdefault(hunch.name.partition("(")[0], hunch)
+            cited = "; ".join(self._cite(hunch, row, said, met=True) for hunch in hunches.values())
+            sentences.append(f"{text} Besides, {cited}." if cited else text)
+        return sentences
 
     def reasons(self, rows: np.ndarray) -> list[str]:
         if not self.terms:
