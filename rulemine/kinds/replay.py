@@ -20,6 +20,7 @@ from rulemine.data.identity import content_hashes, first_seen, own_columns
 from rulemine.data.source import Source
 from rulemine.data.spelling import respell_missing
 from rulemine.data.stored import StoredData
+from rulemine.data.view import Computed
 from rulemine.io.grid import Grid
 from rulemine.io.names import find
 from rulemine.io.stored import Content, Exact, Stored
@@ -35,6 +36,7 @@ from rulemine.spec.data import DataSpec
 
 KEY, ROWS_KEY = "expressions", "window_rows"  # of a stored recipe
 _OF_THE_RUN = Note("measures", "A hunch in the rule uses values that the run works out, which SQL cannot compute.")
+_RARE_SHARE, _RARE_ROWS = 0.05, 500  # a flag on more rows is a custom, or more than anybody reviews, and only ranks
 
 
 class _StoredExpressions(Stored):
@@ -225,8 +227,17 @@ def with_expressions(setup: Setup, data: Dataset, pool: Sequence[Scorer]) -> Set
         return replace(setup, recipe=recipe)
     null = HunchNull.around(setup.null, hunches, table, setup.spec.seed)
     resample = setup.resample and partial(null.computing, setup.resample)
-    view = replace(setup.view, computed=hunches.compute(table))
-    return replace(setup, recipe=recipe, view=view, null=null, resample=resample)
+    computed = hunches.compute(table)
+    if null.findings is not None and not null.fits:  # counted in a closed form, which knows nothing of the hunches
+        null = replace(null, findings=null.findings + _rarely_flagged(computed))
+    return replace(setup, recipe=recipe, view=replace(setup.view, computed=computed), null=null, resample=resample)
+
+
+def _rarely_flagged(computed: Computed) -> int:
+    """How many rows a yes-or-no hunch singles out."""
+    flagged = (computed.scores[text] > 0 for text in computed.flags)
+    rare = [rows for rows in flagged if rows.mean() <= _RARE_SHARE and rows.sum() <= _RARE_ROWS]
+    return int(np.count_nonzero(np.any(rare, axis=0)))
 
 
 def _chained(earlier: pd.Series, later: pd.Series) -> np.ndarray | pd.Categorical:

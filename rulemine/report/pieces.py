@@ -40,6 +40,7 @@ class Table:
 
     columns: Sequence[Column]
     title: str = ""
+    totals: int = 0  # how many of its last rows are sums
 
 
 Block = str | Table | Figure | None  # a text is a paragraph, and None is skipped

@@ -51,6 +51,7 @@ class ScorerBlock:
     name: str
     members: list[Variation]  # the heaviest first
     grid: Grid | None
+    label: str = ""  # what the kind's readers call it
 
     @property
     def leader(self) -> Variation:
@@ -72,7 +73,7 @@ class ScorerBlock:
     def title(self) -> str:
         """The user's own words, if they hold for all its variations."""
         own = {member.facts.says for member in self.members if member.facts.code}
-        return clipped(own.pop() if len(own) == 1 else self.name, _LONGEST)
+        return clipped(own.pop() if len(own) == 1 else self.label or self.name, _LONGEST)
 
     @property
     def note(self) -> str:

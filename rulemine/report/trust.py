@@ -160,8 +160,15 @@ def _counts(words: Words, rule: RuleSummary, finding: FindingDetails) -> list[st
     hits = size - round(false.estimate)
     if words.of_ranking:
         top = round(finding.sought)
+        best = f"the {words.count(top)} ranked best"
+        if hits == size:
+            overlap = f"The list is exactly {best}." if size == top else f"All of the list is among {best}."
+        elif hits == top:
+            overlap = f"The list holds {best}, and {size - hits:,} more."
+        else:
+            overlap = f"Of the {size:,} on the list, {hits:,} are among {best}."
         return [
-            f"The {words.count(top)} ranked best include {hits:,} of the {size:,} on the list.",
+            overlap,
             f"How many are truly of interest is unknown. The list holds {hits:,} of those {top:,}.",
         ]
     if _counted(words):

@@ -45,6 +45,7 @@ class ShownBlock(TypedDict, total=False):
     text: str
     table: cells.TextTable
     title: str
+    totals: int
     figures: list[Figure]
 
 
@@ -109,7 +110,7 @@ def _blocks(blocks: Sequence[Block]) -> list[ShownBlock]:
             shown.append({"text": block})
         elif isinstance(block, Table):
             table = cells.text_table(block.columns, len(block.columns[0].values), _LONGEST_CELL)
-            shown.append({"table": table, "title": block.title})
+            shown.append({"table": table, "title": block.title, "totals": block.totals})
         elif block and shown and "figures" in shown[-1]:
             shown[-1]["figures"].append(block)
         elif block:

@@ -11,8 +11,10 @@ import pytest
 
 import rulemine
 from rulemine import RulemineError
+from rulemine.limits import MAX_FILES, MAX_LOOKUPS
 from rulemine.pipeline import read_job
 from tests.ledgers import ROLES, with_rows
+from tests.report.pages import parse
 
 LEDGER = with_rows(("a", "V1", "2024-03-04", "7710", 245.67), ("b", "V1", "2024-05-13", "7710", 245.67))
 VENDORS = pd.DataFrame({"No": [f"V{v}" for v in range(19)], "Bank": [f"IBAN-{9100 + v}" for v in range(19)]})
@@ -116,6 +118,37 @@ def test_a_hunch_sees_looked_up_columns_in_the_run_and_later(looking_up, more, c
     Path("staff.csv").unlink()
     assert any("at the time of the run" in w for w in cli("apply", "out", "data.csv", "--out", "found.csv").warnings)
     assert listed(pd.read_csv("found.csv")) == listed(result.ranking)
+
+
+def test_a_hunch_on_a_lookup_stands_beside_the_audit_tests(looking_up, cli):
+    result = rulemine.mine(looking_up | {"ledger": ROLES, "scorers": [{"family": "default"}, HUNCH]}, jobs=1)
+    own, says = set(LEDGER.id[LEDGER.Vendor == "V3"]), HUNCH["says"]
+    assert listed(result.ranking) == {"b", *own}
+    result.save("out")
+    assert cli("report", "out", "--format", "html").text
+    assert says in parse(Path("out/report.html").read_text(encoding="utf-8")).one(".rule").text
+    assert f"yes  {says}" in cli("explain", "out", "x3-0").text
+    assert "rulemine apply" in cli("sql", "out", "--dialect", "duckdb").error
+    assert cli("apply", "out", "data.csv", "--out", "found.csv").text
+    for table in (result.ranking, pd.read_csv("found.csv")):
+        reasons = table[table.in_rule == 1].set_index("id").reason
+        assert set(reasons.index[reasons.str.contains(says)]) == own
+        assert reasons["b"].endswith("as id a, 70 days earlier.")
+
+
+def test_too_many_lookups_or_files_are_refused_before_any_is_read():
+    lookups = [{"path": "absent.csv", "on": {"a": "a"}}] * (MAX_LOOKUPS + 1)
+    with pytest.raises(RulemineError, match=rf"lookups.*{MAX_LOOKUPS}"):
+        read_job({"data": {"kind": "table", "path": "absent.csv", "lookups": lookups}})
+    with pytest.raises(RulemineError, match=f"{MAX_FILES:,}"):
+        read_job({"data": {"kind": "table", "path": [f"{number}.csv" for number in range(MAX_FILES + 1)]}})
+
+
+def test_stacking_stops_at_the_file_that_passes_the_limit_of_rows(monkeypatch):
+    spec = write_months()
+    monkeypatch.setattr("rulemine.io.grid.MAX_ROWS", 120)
+    with pytest.raises(RulemineError, match=r"up to 2024-03"):
+        read_job(spec)
 
 
 def test_a_lookup_that_would_multiply_rows_is_an_error(looking_up):

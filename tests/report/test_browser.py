@@ -196,6 +196,15 @@ def test_a_duplicate_shows_its_counterpart_as_a_link(visit):
     assert column(page, 2) == cited[own][:1]
 
 
+def test_a_vendor_is_a_link_to_its_rows(visit):
+    page, ranking = visit(html_of("ledger")), result_of("ledger").ranking
+    link = page.locator("#money a").first
+    link.click()
+    own = ranking[(ranking["Vendor"] == link.text_content()) & (ranking["in_rule"] == 1)]
+    assert column(page, 2)[: len(own)] == own["id"].tolist()
+    assert set(column(page, 3)) == {link.text_content()}
+
+
 def test_variations_unfold(visit):
     page = visit(html_of("grid"))
     assert page.locator(".variation:visible").count() == 0

@@ -3,6 +3,8 @@
 from rulemine.io.stored import Stored
 from rulemine.kinds.picture import Picture
 
+ENTITY = "entity"  # a column of ranking.csv, where no column of the file has each row's entity as it was tested
+
 
 class Share(Stored):
     """The rows of one test, entity or month: all that pay money, and those of them on the list.

@@ -12,7 +12,7 @@ from rulemine.kinds.ledgers.catalogue import TESTS
 from rulemine.kinds.ledgers.checks.reading import date
 from rulemine.kinds.ledgers.entries import Entries
 from rulemine.kinds.ledgers.names import spellings
-from rulemine.kinds.ledgers.picture import EntityShare, LedgerPicture, Share, TestShare
+from rulemine.kinds.ledgers.picture import ENTITY, EntityShare, LedgerPicture, Share, TestShare
 from rulemine.kinds.ledgers.recipe import Audited, LedgerRecipe
 from rulemine.kinds.picture import portrayed
 from rulemine.notes import Note
@@ -56,10 +56,12 @@ def portrait(data: Dataset[Entries], recipe: LedgerRecipe, audited: Audited, lis
     )
     names = {"name": "entity", "listed_rows": "rows_on_list", "listed_money": "money_on_list"}
     others = entities["spellings"].map("; ".join)
+    joins_names = len(roles.columns.get("entity", [])) > 1 or (book.entity.codes != book.spelling.codes).any()
     return Portrait(
         picture,
         measured={f"column:{recipe.amount_name}": book.total},
         appended={"main_test": main, "month": month},
+        last={ENTITY: book.entity.cells} if joins_names else {},
         tables={}
         if roles.entity is None
         else {"entities.csv": entities.assign(spellings=others).rename(columns=names)},

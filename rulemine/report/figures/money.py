@@ -1,4 +1,4 @@
-"""The money on a ledger's list, by test, entity and month."""
+"""The money on a ledger's list, by test and by month."""
 
 from collections.abc import Sequence
 

@@ -1,17 +1,23 @@
 """A ledger in its reader's terms."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 
 import pandas as pd
 
-from rulemine.kinds.ledgers.picture import LedgerPicture, Share
+from rulemine.kinds.ledgers.picture import ENTITY, LedgerPicture
+from rulemine.kinds.ledgers.view import MONEY
 from rulemine.report.kinds.ledger_tests import test_words
 from rulemine.report.pieces import Block, Column, Figures, Nothing, Part, Table
-from rulemine.report.wording import capital, counted, joined
+from rulemine.report.scorers import ScorerBlock, Variation, scorer_blocks
+from rulemine.report.wording import LONGEST_NAME, capital, clipped, counted, joined
 from rulemine.report.words import Words
 from rulemine.rules.predicate import Predicate
 
 _TITLES = {"times_peers": "Times its peers", "times_usual": "Times its usual"}
+_SUMMED = ["rows", "listed_rows", "listed_money"]
 
 
 class LedgerWords(Words):
@@ -70,14 +76,35 @@ class LedgerWords(Words):
             tips.append("Set rule.max_size to the number that you can review.")
         return tips or ["Name a category as ledger.peers, or give a longer period, so that like is compared with like."]
 
-    def method(self) -> list[str]:
+    @cached_property
+    def blocks(self) -> list[ScorerBlock]:
+        """The tests go by their titles, also where one is said to bear another out."""
+        titles = {test.name: test.title for test in self.picture.tests} | {MONEY: "Money at stake"}
+
+        def titled(member: Variation) -> Variation:
+            reason = re.sub(r"'(\w+)'", lambda name: f"“{titles.get(name[1], name[1])}”", member.reason)
+            return replace(member, reason=reason)
+
         return [
-            f"Each audit test is a scorer. It gives a {self.one} one point for each factor of ten by which its case is "
-            "rare in this ledger, and up to two more where it is rarer still by chance. Of related tests only the "
-            "strongest counts, a lone hint counts a third, and the money at stake adds or takes points. The score is "
-            "the sum. A weight below is that scorer’s share of the points at the top.",
-            f"Chance: {self.details.null} There is a rule only if the ledger beats it.",
+            replace(block, members=list(map(titled, block.members)), label=titles.get(block.name, ""))
+            for block in scorer_blocks(self.result)
         ]
+
+    def weighing(self) -> str:
+        return (
+            f"An audit test fires on the {self.many} that fail it, and keeps its weight whether or not others bear it "
+            "out. It gives one point for each factor of ten by which the case is rare in this ledger, and up to two "
+            "more where chance makes it rarer still. An entity’s own customs, such as a rent, give none. Of related "
+            "tests only the strongest counts, and a lone hint, such as a round amount, counts a third."
+        )
+
+    def scorer_notes(self) -> dict[str, str]:
+        unit = f" {self.picture.currency}".rstrip()
+        return {
+            test.name: f"The main test of {test.listed_rows:,} on the list, worth {_money(test.listed_money)}{unit}."
+            for test in self.picture.tests
+            if test.listed_rows
+        }
 
     def test(self, predicate: Predicate) -> str:
         return test_words(predicate, self.picture.roles, self.one, self.many) or super().test(predicate)
@@ -91,10 +118,13 @@ class LedgerWords(Words):
 
     def columns(self, rows: pd.DataFrame) -> list[Column]:
         columns = self._raw(rows, ("entity", "date", "document", "peers", "currency"))
+        if self.own_column(ENTITY) is not None:
+            meaning = "is the name under which its rows were taken together."
+            columns.append(Column(self._entity_filter, rows[ENTITY], "text", meaning=meaning, choice=True, minor=True))
         main = rows["main_test"].map({test.name: test.title for test in self.picture.tests}).fillna("")
         columns.append(Column("Main test", main, "text", meaning="is the test that gives it most points.", choice=True))
         if self.picture.period:
-            columns.append(Column("Month", rows["month"], "text", choice=True))
+            columns.append(Column("Month", rows["month"], "text", choice=True, minor=True))
         for test in self.picture.tests:
             if (source := f"column:{test.column}") in rows:
                 text = source in self.details.text_columns
@@ -129,39 +159,35 @@ class LedgerWords(Words):
     def parts(self) -> list[Part]:
         from rulemine.report.figures import money
 
-        picture = self.picture
-        tests = [
-            Column("Test", pd.Series([test.title for test in picture.tests]), "text"),
-            Column(f"The {self.many} that …", pd.Series([test.description for test in picture.tests]), "text"),
-            *self._shares(picture.tests, "Fail it"),
+        blocks: list[Block] = [*self._by_entity()] if self.picture.entities else []
+        if self.rule and self.picture.months:
+            blocks.append(money.by_month(self.picture.months, self._only_main))
+        return [Part("money", "Where the money is", blocks)] if blocks else []
+
+    def _by_entity(self) -> tuple[str, Table]:
+        """Those with most money on the list, and the totals of each currency."""
+        picture, shown = self.picture, len({entity.name for entity in self.picture.entities})
+        rows = pd.DataFrame([entity.model_dump() for entity in picture.entities])
+        totals = pd.DataFrame([share.model_dump() for share in picture.currencies or [picture.whole]])
+        totals = totals.set_index(pd.Index(totals["name"], name="currency"))[_SUMMED]
+        others = (totals - rows.groupby("currency")[_SUMMED].sum().reindex(totals.index, fill_value=0)).round(2)
+        sums = pd.concat([others[others["rows"] > 0].assign(name="Others"), totals.assign(name="Total")])
+        table = pd.concat([rows, sums.reset_index().assign(reason=" ")], ignore_index=True)
+        columns = [
+            Column(self._entity, table["name"], "text", selects=clipped(self._entity_filter, LONGEST_NAME)),
+            *[Column("Currency", table["currency"], "text")] * bool(picture.currencies),
+            Column(f"All {self.many}", table["rows"]),
+            Column("On the list", table["listed_rows"]),
+            Column("Money on the list", table["listed_money"], "money"),
+            Column(f"Its best-ranked {self.one}", table["reason"], "text"),
         ]
-        note = (
-            "A test counts by how rarely it fails in this ledger, and an entity’s own customs, such as a rent, do not "
-            f"count. A {self.one} on the list is shown under the test that gives it most points."
-        ) + self._only_main
-        blocks: list[Block] = [note, Table(tests)]
-        if self.rule and picture.months:
-            blocks.append(money.by_month(picture.months, self._only_main))
-        if not picture.entities:
-            return [Part("tests", "The tests", blocks)]
-        sizes = [
-            (entity.name, entity.listed_money) for entity in picture.entities if entity.currency == picture.currency
-        ]
-        caption = f"entities.csv has them all.{self._only_main}"
-        if sizes:
-            blocks.append(money.bars(sizes, "Money on the list", f"Money on the list, by {self._entity}", caption))
-        entities = [
-            Column(self._entity, pd.Series([entity.name for entity in picture.entities]), "text"),
-            *self._shares(picture.entities, capital(self.many)),
-            *[Column("Currency", pd.Series([e.currency for e in picture.entities]), "text")] * bool(picture.currencies),
-            Column("Main reason", pd.Series([entity.reason for entity in picture.entities]), "text"),
-        ]
-        shown = len({entity.name for entity in picture.entities})
-        lead = (
-            f"The {shown:,} with most money on the list, of {picture.listed_entities:,} that have any. "
-            f"The reason is that of each one’s best-ranked {self.one}. entities.csv has them all."
-        )
-        return [Part("tests", "The tests", blocks), Part("entities", "The entities", [lead, Table(entities)])]
+        some = f"The {shown:,} with most money on the list. " * (shown < picture.listed_entities)
+        return f"{some}entities.csv has all {self._entities(picture.entity_count)}.", Table(columns, totals=len(sums))
+
+    @property
+    def _entity_filter(self) -> str:
+        """The title of the column that has each row's entity."""
+        return self._entity if self.own_column(ENTITY) is None else f"{self._entity} as tested"
 
     def _sums(self, *, listed: bool) -> str:
         """Money is summed within each currency."""
@@ -195,14 +221,6 @@ class LedgerWords(Words):
                 columns.append(Column(name, rows[source], "text", choice=role in ("entity", "peers")))
         amount = f"column:{self.picture.amount}"
         return [*columns, Column(self.picture.amount, rows[amount], "money", amount)]
-
-    @staticmethod
-    def _shares(shares: Sequence[Share], rows: str) -> list[Column]:
-        return [
-            Column(rows, pd.Series([share.rows for share in shares])),
-            Column("On the list", pd.Series([share.listed_rows for share in shares])),
-            Column("Money on the list", pd.Series([share.listed_money for share in shares]), "money"),
-        ]
 
 
 def _money(amount: float) -> str:
