@@ -29,6 +29,8 @@ class Column:
     padded: bool = False
     # Whether `levels` holds only those that a rule names, so that any other is no news.
     partial: bool = False
+    # False for a value that a model works out, which a rule tests only where the others do not describe the list.
+    by_hand: bool = True
     # Of a study: both ends are of interest; a gap means "not listed"; the first of a group of copies.
     signed: bool = False
     top_list: bool = False

@@ -68,6 +68,7 @@ class _RareCategory(ColumnValue):
 class Source:
     scorer: Scorer
     column: str | None = None
+    by_hand: bool = True  # as its column says
 
     @property
     def label(self) -> str:
@@ -77,7 +78,7 @@ class Source:
     @property
     def readable(self) -> bool:
         """Whether a reader can check it by hand, or the spec offers it for the rule."""
-        return self.scorer.family.checkable or self.scorer.rule_only
+        return (self.scorer.family.checkable and self.by_hand) or self.scorer.rule_only
 
     def values(self, view: View) -> np.ndarray:
         return scorer_values(self.scorer, view) if self.column is None else column_values(self.column, view)
@@ -178,7 +179,8 @@ def column_sources(view: View) -> list[Source]:
     every_test.sort(key=lambda settings: content[settings["column"]])
     sources = [_source(_ColumnTest(settings), view) for settings in every_test]
     if table is not view:  # computed columns, whose gaps are not the user's
-        return sources
+        by_hand = {column.name: column.by_hand for column in table.columns}
+        return [replace(source, by_hand=by_hand[str(source.column)]) for source in sources]
     for column, values in sorted(zip(table.columns, table.values, strict=True), key=lambda pair: content[pair[0].name]):
         settings = {"column": column.name, "direction": "", "category": ""}
         if column.suspect is None and np.isnan(values).any():
