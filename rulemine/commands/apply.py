@@ -1,6 +1,7 @@
 """`rulemine apply`."""
 
 import os
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -10,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulemine.errors import RulemineError, warn
+from rulemine.kinds.ledgers.recipe import UNREMEMBERED
 from rulemine.results import memory
 from rulemine.results.findings import CLEARED, CONFIRMED, EARLIER, NEW, findings_of, verdicts_by_key, workbook_sheets
 from rulemine.results.folder import FILES, is_among, locked
@@ -44,7 +46,9 @@ def apply_rule(
     _refuse_loss(out, folder, [rule, *map(Path, matching_files(Path(), str(data))), *reviewed])
     if remember and not os.access(folder, os.W_OK):
         raise RulemineError(f"--remember keeps the rows in {folder}, which is not a folder that can be written to.")
-    with locked(folder) if remember else nullcontext():
+    with locked(folder) if remember else nullcontext(), warnings.catch_warnings():
+        if remember:  # the first of the months, for which that advice is already taken
+            warnings.filterwarnings("ignore", UNREMEMBERED)
         applied = _scored(rule, folder, data) if scores else tested_rows(Rule.load(rule), data)
         table, arrival = applied.with_own_columns(), applied.arrival
         meeting = int(table["in_rule"].sum())

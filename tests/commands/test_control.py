@@ -96,6 +96,13 @@ def test_an_exact_copy_without_ids_is_paid_twice_and_the_runs_own_file_is_known(
     assert apply("year").Invoice.tolist() == ["7710"]
 
 
+def test_remembering_is_advised_only_to_those_who_do_not(cli):
+    start()
+    for more in ([], ["--remember"]):
+        warned = cli("apply", "out", "jan.csv", "--out", "found.csv", *more).warnings
+        assert any("--remember" in text for text in warned) == (not more)
+
+
 def test_a_payment_that_is_dated_before_its_twin_is_found_when_it_comes(apply):
     start()
     month(1, ("back", "V1", "2024-02-01", "7710", 245.67)).to_csv("jan.csv", index=False)

@@ -86,6 +86,11 @@ class Audit:
             points = _MONEY_WEIGHT * np.log10(np.nan_to_num(self.stake) / self.book.usual_amount)
         return np.clip(points, -evidence, evidence)
 
+    def size_odds(self) -> np.ndarray:
+        """One in how many rows is as far from the usual size, by the tests' points; NaN for a row that passes."""
+        earned = self.earned[[test.compares_sizes for test in self.tests]].max(0).astype(float)
+        return np.where(earned > 0, np.round(10**earned), np.nan)
+
     def reason(self, row: int) -> str:
         """The evidence against a row, strongest first."""
         book, amount = self.book, self.book.total[row]

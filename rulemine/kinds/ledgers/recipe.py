@@ -36,10 +36,13 @@ from rulemine.spec.data import DataSpec
 from rulemine.spec.ledger import LedgerSpec
 
 RELATIVE_AMOUNT = "times_median"  # what a rule tests in place of amounts in several currencies
+# A ratio to the usual ignores how much an entity's amounts vary, so in a real ledger it describes the ranking badly.
+SIZE_ODDS = Column("size_odds", "numeric", np.empty(0), suspect="high", by_hand=False)
 _FIRST_EDITION = (
     "This rule is from an earlier release, so it keeps that release's tests, which miss some duplicates. Run its spec "
     "again to get today's."
 )
+UNREMEMBERED = "The tests compare these rows with each other and with the run's"  # how a warning starts
 _NO_SQL = Note(
     "ledger",
     "SQL cannot express this rule: a ledger's tests compare each row with other rows and with the run's history. "
@@ -135,15 +138,17 @@ class LedgerRecipe:
         """What the results call a row's money, with a payment positive."""
         if self.roles.line:
             return "document_total"
-        taken = (RELATIVE_AMOUNT, *(test.column for test in TESTS))
+        taken = (RELATIVE_AMOUNT, SIZE_ODDS.name, *(test.column for test in TESTS))
         return "amount_paid" if self.negated or self.roles.amount in taken else self.roles.amount
 
     @property
     def columns(self) -> tuple[Column, ...]:
         """Of the view, without values."""
         name = RELATIVE_AMOUNT if self.roles.currency else self.amount_name
-        tests = (test.described(roles_given(self.roles)) for test in chosen_tests(self.roles))
-        return Column(name, "numeric", np.empty(0), suspect="high"), *tests
+        tests = chosen_tests(self.roles)
+        odds = [SIZE_ODDS] if self.edition > 1 and any(test.compares_sizes for test in tests) else []
+        described = (test.described(roles_given(self.roles)) for test in tests)
+        return Column(name, "numeric", np.empty(0), suspect="high"), *described, *odds
 
     def stored(self) -> StoredLedger:
         history = self.history.stored()
@@ -205,7 +210,9 @@ class LedgerRecipe:
         }
         given[MONEY] = np.where(evidence > 0, audit.money_points(evidence), np.nan).astype(np.float32)[rows]
         amount = book.total / book.usual_amount if self.roles.currency else book.total
-        values, columns = np.vstack([amount[rows], audit.values[:, rows]]), self.columns
+        columns = self.columns
+        odds = [audit.size_odds()[rows]] if columns[-1] is SIZE_ODDS else []
+        values = np.vstack([amount[rows], audit.values[:, rows], *odds])
         view = LedgerView(values, tuple(column.name for column in columns), columns, given)
         return Audited(audit, joined, places, view)
 
@@ -216,7 +223,7 @@ def _compared(joined: Joined, grid: Grid) -> list[str]:
     if again == len(joined.rows) or grid.batches is not None:
         return []
     text = (
-        f"The tests compare these rows with each other and with the run's {joined.known.sum():,} rows. Rows in neither "
-        "are not seen, so give all rows since the run at once, or each month in turn with --remember."
+        f"{UNREMEMBERED} {joined.known.sum():,} rows. Rows in neither are not seen, so give all rows since the run at "
+        "once, or each month in turn with --remember."
     )
     return [f"{text} Of them, {again:,} were recognised as the run's own." if again else text]

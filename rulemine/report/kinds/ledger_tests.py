@@ -16,6 +16,7 @@ _TESTS = {
     "split_parts": "it is one of {value} or more parts under an approval limit that they reach together",
     "times_peers": "its {size} is {ratio} the usual for {peers}",
     "times_usual": "its {size} is {ratio} the usual for its {entity}",
+    "size_odds": "its {size} is so far from the usual, given how much that varies, that the odds are 1 in {value} or less",
     "just_under_limit": "it is just under an approval limit",
     "round_to": "it is a round multiple of {value}",
     "odd_first_digit": "it starts with a digit that its {entity} uses too often",
@@ -46,7 +47,7 @@ def test_words(predicate: Predicate, roles: Mapping[str, str], one: str, many: s
     return _TESTS[name].format(
         many=many,
         entity=entity,
-        value=f"{value:,g}",
+        value=f"{value:,.10g}",
         ratio=f"at {'least' if predicate.op == '>=' else 'most'} {value:,g} times",
         size="unit price" if "quantity" in roles else "amount",
         peers=f"its {roles['peers']}" if "peers" in roles else whole,

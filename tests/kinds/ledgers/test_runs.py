@@ -151,3 +151,15 @@ def test_what_is_not_tested_is_named():
         mine(roles={"amount": "Amount", "entity": "Vendor", "tests": ["split"]})
     with pytest.raises(rulemine.RulemineError, match=r"ledger\.entity.*'Vendr'"):
         mine(roles={"amount": "Amount", "entity": "Vendr"})
+
+
+def test_a_rule_allows_for_how_much_an_entitys_amounts_vary_only_where_ratios_will_not_do(result):
+    rng, ledger = np.random.default_rng(0), pd.concat([background()] * 4, ignore_index=True)
+    varied, inflated = ledger.Vendor.isin([f"V{v}" for v in range(8)]), ledger.index.isin(range(250, 600, 30))
+    amount = 300 * rng.lognormal(0, np.where(varied, 1.5, 0.1)) * np.where(inflated, 6, 1)
+    ledger = ledger.assign(id=ledger.index, Invoice=rng.permutation(10**6)[: len(ledger)], Amount=amount.round(2))
+    found = rulemine.mine(spec_of(rule={"max_size": 12}), ledger, jobs=1)
+    assert found.ranking.in_rule[:10].all()
+    assert "size_odds" in found.rule.text
+    assert "size_odds" not in result.rule.text
+    assert set(found.rule.apply(ledger).query("in_rule == 1").id) == set(found.ranking.query("in_rule == 1").id)
