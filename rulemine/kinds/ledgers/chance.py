@@ -26,8 +26,8 @@ _STEP = 0.05  # points to which rarities are rounded, so that the law of their s
 _REVIEWABLE_ROWS, _REVIEWABLE_SHARE = 500, 0.01
 _SURVEY_ROWS = 10_000  # in which a test that one row in a thousand fails has a top list
 _DESCRIPTION = (
-    "A ledger with the same customs, in which duplicates, splits and large amounts happen only by accident and "
-    "unrelated tests fail on the same row only by coincidence. Its odds are computed, not drawn."
+    "Each test's results are dealt to the rows at random. Whether the ledger beats chance is computed apart from "
+    "that, for one with the same customs, in which duplicates, splits and large amounts happen only by accident."
 )
 
 

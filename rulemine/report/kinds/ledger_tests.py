@@ -10,7 +10,7 @@ _DUPLICATES = {
     "same amount": "it repeats the {both}amount of another {one}, with its document number or within three weeks",
 }
 _OR_NUMBER = ", with its document number or"
-_UNLESS = ", unless that is a custom or was credited"
+_UNLESS = " (unless that is a custom or was credited)"
 _TESTS = {
     "times_median": "its amount is {ratio} the median in its currency",
     "split_parts": "it is one of {value} or more parts under an approval limit that they reach together",

@@ -83,7 +83,8 @@ class LedgerWords(Words):
 
         def titled(member: Variation) -> Variation:
             reason = re.sub(r"'(\w+)'", lambda name: f"“{titles.get(name[1], name[1])}”", member.reason)
-            return replace(member, reason=reason)
+            plain = {"silent": f"No {self.one} fails it", "against": "The others do not bear it out"}
+            return replace(member, reason=plain.get(member.code, reason) if member.facts.block in titles else reason)
 
         return [
             replace(block, members=list(map(titled, block.members)), label=titles.get(block.name, ""))
@@ -151,10 +152,9 @@ class LedgerWords(Words):
         return Figures(first, [], None)
 
     def about_data(self) -> list[Block]:
-        roles = pd.Series(self.picture.roles)
-        table = Table([Column("Part", pd.Series(map(capital, roles.index)), "text"), Column("Column", roles, "text")])
+        roles = joined([f"“{name}” as the {role}" for role, name in self.picture.roles.items()])
         limits = joined([_money(limit) for limit in self.picture.limits])
-        return [table, f"Approval limits: {limits}." if limits else None]
+        return [f"The tests read {roles}." + f" Approval limits: {limits}." * bool(limits)]
 
     def parts(self) -> list[Part]:
         from rulemine.report.figures import money
@@ -179,10 +179,14 @@ class LedgerWords(Words):
             Column(f"All {self.many}", table["rows"]),
             Column("On the list", table["listed_rows"]),
             Column("Money on the list", table["listed_money"], "money"),
-            Column(f"Its best-ranked {self.one}", table["reason"], "text"),
+            Column(f"Its best-ranked {self.one}", table["reason"].str.replace("; .*", ".", regex=True), "text"),
         ]
         some = f"The {shown:,} with most money on the list. " * (shown < picture.listed_entities)
-        return f"{some}entities.csv has all {self._entities(picture.entity_count)}.", Table(columns, totals=len(sums))
+        lead = (
+            f"{some}entities.csv has all {self._entities(picture.entity_count)}. Of two duplicates on one day, the "
+            "money of only one counts."
+        )
+        return lead, Table(columns, totals=len(sums))
 
     @property
     def _entity_filter(self) -> str:

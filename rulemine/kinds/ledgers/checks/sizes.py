@@ -90,8 +90,11 @@ def _compare(book: Book, group: np.ndarray, judged: np.ndarray, trust: float, wh
         subject = f"the unit price, {money(size[row])}, is " if priced else ""
         return f"{subject}{compared} the usual {money(usual[row])} for {whose(row)} ({rows[row]:,.0f} rows{unit})"
 
+    ratios = size / usual
+    if not book.first_edition:  # so that a rule reads "1.2 times", and not "1.16946 times"
+        ratios = np.where(ratios > 1, ratios.round(1), ratios)
     return Reading(
-        np.where(judged, size / usual, np.nan),
+        np.where(judged, ratios, np.nan),
         np.where(failed, strength / company, 0),
         sentence,
         np.where(failed, surprise / company, 0),
