@@ -203,6 +203,9 @@ def test_a_vendor_is_a_link_to_its_rows(visit):
     own = ranking[(ranking["Vendor"] == link.text_content()) & (ranking["in_rule"] == 1)]
     assert column(page, 2)[: len(own)] == own["id"].tolist()
     assert set(column(page, 3)) == {link.text_content()}
+    page.locator("#object-table summary").first.click()
+    page.wait_for_selector(".waterfall")
+    assert page.eval_on_selector(".tabulator-tableholder", "box => box.scrollHeight - box.clientHeight") <= 1
 
 
 def test_variations_unfold(visit):
