@@ -71,6 +71,21 @@ def million_payments(folder: Path, _: Any) -> str:
     )
 
 
+def split_payments(folder: Path, _: Any) -> str:
+    """A twentieth of the rows are split in threes, and as many again are parts for one vendor on one day."""
+    seconds = {}
+    for rows in (20_000, 200_000):
+        ledger = with_schemes(clean_ledger(rows, 0), rows // 20, 0, ("split",)).drop(columns="scheme")
+        parts = ledger.index[::20]
+        ledger.loc[parts, ["Vendor", "Date"]] = ledger.Vendor.mode()[0], ledger.Date.max()
+        ledger.loc[parts, "Amount"] = np.linspace(0.8, 0.99, len(parts)) * ROLES["approval_limits"][0]
+        spec = written(unlabelled(ledger.assign(Date=ledger.Date.astype(str)), kind="table"), folder, ledger=ROLES)
+        with_reports = process(sys.executable, "-m", "rulemine", "run", spec, "--out", folder / "out")
+        seconds[rows] = np.array([with_reports.seconds, run(spec).seconds])
+    ratios = seconds[200_000] / seconds[20_000]
+    return "ten times the rows take {:.1f} times as long with reports, {:.1f} without (target: 12)".format(*ratios)
+
+
 def review_round(folder: Path, _: Any) -> str:
     data = table(10_000)
     first = run(written(data, folder), 3).seconds
@@ -92,5 +107,5 @@ def samples_in_rows(folder: Path, _: Any) -> str:
 if __name__ == "__main__":
     run_jobs(
         __doc__,
-        [many_columns, sparse_columns, designs, thousand_scorers, million_payments, review_round, samples_in_rows],
+        [many_columns, sparse_columns, designs, thousand_scorers, million_payments, split_payments, review_round, samples_in_rows],
     )

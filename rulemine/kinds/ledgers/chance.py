@@ -98,4 +98,8 @@ def coincidence(rarities: np.ndarray) -> np.ndarray:
 def _q_values(chance: np.ndarray, tries: int) -> np.ndarray:
     from scipy.stats import false_discovery_control  # slow to import
 
-    return false_discovery_control(np.minimum(tries * chance, 1))
+    """Most rows have no chance below 1, and only count towards the number of tests."""
+    q_values, small = np.ones(len(chance)), tries * chance < 1
+    if small.any():
+        q_values[small] = false_discovery_control(np.minimum(tries * chance[small] / small.mean(), 1))
+    return q_values
