@@ -196,6 +196,18 @@ def test_a_duplicate_shows_its_counterpart_as_a_link(visit):
     assert column(page, 2) == cited[own][:1]
 
 
+def test_a_vendor_is_a_link_to_its_rows(visit):
+    page, ranking = visit(html_of("ledger")), result_of("ledger").ranking
+    link = page.locator("#money a").first
+    link.click()
+    own = ranking[(ranking["Vendor"] == link.text_content()) & (ranking["in_rule"] == 1)]
+    assert column(page, 2)[: len(own)] == own["id"].tolist()
+    assert set(column(page, 3)) == {link.text_content()}
+    page.locator("#object-table summary").first.click()
+    page.wait_for_selector(".waterfall")
+    assert page.eval_on_selector(".tabulator-tableholder", "box => box.scrollHeight - box.clientHeight") <= 1
+
+
 def test_variations_unfold(visit):
     page = visit(html_of("grid"))
     assert page.locator(".variation:visible").count() == 0

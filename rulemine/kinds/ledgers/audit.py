@@ -86,6 +86,11 @@ class Audit:
             points = _MONEY_WEIGHT * np.log10(np.nan_to_num(self.stake) / self.book.usual_amount)
         return np.clip(points, -evidence, evidence)
 
+    def size_odds(self) -> np.ndarray:
+        """One in how many rows is as far from the usual size, by the tests' points; NaN for a row that passes."""
+        earned = self.earned[[test.compares_sizes for test in self.tests]].max(0).astype(float)
+        return np.where(earned > 0, np.round(10**earned), np.nan)
+
     def reason(self, row: int) -> str:
         """The evidence against a row, strongest first."""
         book, amount = self.book, self.book.total[row]
@@ -101,13 +106,13 @@ class Audit:
         start = f"{'Document total' if 'line' in book.roles else 'Amount'} {money(amount)} {book.currency[row]}"
         return f"{start.rstrip()}: {'; '.join(clauses) or 'fails no test'}."
 
-    def twins_of_one_day(self) -> tuple[np.ndarray, np.ndarray]:
-        """The rows that fail as duplicates only because the dates do not tell which came first, and their partners."""
+    @cached_property
+    def repeats(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that fail as duplicates, and those that they repeat."""
         for test, reading, rows in zip(self.tests, self.readings, self.tested, strict=True):
             if test.name == "duplicate" and reading and reading.cites:
                 failed = np.flatnonzero(reading.strength > 0)
-                partners = np.array([reading.cites(row)[0] for row in failed.tolist()], np.int64)
-                return rows[failed[partners > failed]], rows[partners[partners > failed]]
+                return rows[failed], rows[np.array([reading.cites(row)[0] for row in failed.tolist()], np.int64)]
         return np.empty(0, int), np.empty(0, int)
 
     def cited(self, row: int) -> list[int]:
