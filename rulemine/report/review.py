@@ -25,11 +25,11 @@ def review_part(words: Words, review: ReviewDetails) -> Part:
     if review.guiding:
         blocks.append(f"The verdicts on {words.count(review.guiding)} that were picked {_LEARNT[review.learnt]}.")
     groups = [("All", overall), ("On the list", review.on_list), ("Drawn at random from the list", review.at_random)]
-    groups += [(f"In {sheet.file}", sheet) for sheet in review.rounds]
+    groups += [(f"In {sheet.file}", sheet) for sheet in review.rounds if len(review.rounds) > 1]
     blocks.append(Table(_tallies(words.many.capitalize(), groups)))
     if len(review.lines) > 1:
         blocks.append(_by_line(review.lines))
-    if review.rounds:
+    if len(review.rounds) > 1:
         blocks.append(reviews.rounds(words, review))
     if review.ranks_after and review.ranks_after != review.ranks_before:
         blocks.append(reviews.climb(words, review))

@@ -64,14 +64,16 @@ def _merit_within(
     best = max(float(strength[lead]), 0.0)
     # A small strength is mostly noise, so a difference between small ones counts for less.
     shortfall = np.maximum(best - strength, 0) / (best + _DOUBT * np.sqrt(best + 1))
+    varied = sum(scorer.part == pool[lead].part for scorer in pool) > 1
+    leader = pool[lead].name if varied else pool[lead].part
     for i in np.flatnonzero(camp):
         share = float(strength[i] / best) if best else 1.0
         if i == lead:
             reasons[i] = Note("leads", "its top objects exceed chance, and it leads the ranking")
         elif shortfall[i] > _MOST_SHORTFALL:
-            reasons[i] = Note("weak", f"it finds only {share:.0%} as much beyond chance as {pool[lead].name}", share)
+            reasons[i] = Note("weak", f"it finds only {share:.0%} as much beyond chance as {leader}", share)
         else:
-            reasons[i] = Note("strong", f"it finds {share:.0%} as much beyond chance as {pool[lead].name}", share)
+            reasons[i] = Note("strong", f"it finds {share:.0%} as much beyond chance as {leader}", share)
     alike = np.clip(survey.a_priori[lead] / max(survey.a_priori[lead, lead], 1e-9), 0, 1)
     return np.where(camp & (shortfall <= _MOST_SHORTFALL), np.exp(-(1 + _SHARPNESS * alike**2) * shortfall), 0)
 

@@ -14,7 +14,9 @@ from rulemine.io.grid import Grid
 from rulemine.io.names import find
 from rulemine.kinds.ledgers.credits import two_sided
 
-_CREDIT_SIDE = re.compile(r"(?i)c|cr\.?|cre|crdt|cr[eé]dit|k|kredit|h|haben|in|incoming|deposit|receipt|income|bij|-1?|(money|paid) in")
+_CREDIT_SIDE = re.compile(
+    r"(?i)c|cr\.?|cre|crdt|cr[eé]dit|k|kredit|h|haben|in|incoming|deposit|receipt|income|bij|-1?|(money|paid) in"
+)
 _DEBIT_SIDE = re.compile(
     r"(?i)d|d[rb]\.?|deb|dbit|d[eé]b[ie]t|s|soll|out|outgoing|withdrawal|payment|expense|af|\+?1|\+|(money|paid) out|"
 )
@@ -24,7 +26,9 @@ _CREDIT_NUMBER = r"(?i)^(cn|cm|cr|crn|rev|gs)[-_ /]?(inv[-_ /]?|r)?[0-9]|[0-9][-
 _VOID = re.compile(r"(?i)void(ed)?|cancell?ed|reversed|storniert|annul[eé]")
 _YES = re.compile(r"(?i)y|yes|true|t|1|x|ja|j")
 _FLAG_NAMES = frozenset({"credit", "reversal", "refund", "storno", "gutschrift"})
-_TYPE_NAMES = frozenset({"type", "typ", "tp", "kind", "side", "sign", "indicator", "ind", "flag", "key", "art", "belegart"})
+_TYPE_NAMES = frozenset(
+    {"type", "typ", "tp", "kind", "side", "sign", "indicator", "ind", "flag", "key", "art", "belegart"}
+)
 _OUT = frozenset({"debit", "debits", "dr", "out", "withdrawal", "withdrawals", "soll", "outflow", "débit"})
 _IN = frozenset({"credit", "credits", "cr", "in", "deposit", "deposits", "haben", "inflow", "crédit"})
 _FEW_VALUES = 20  # of a column of types

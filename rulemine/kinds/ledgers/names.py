@@ -74,7 +74,9 @@ def spellings(typed: Text, entity: Text) -> dict[str, list[str]]:
     return {name: sorted(others) for name, others in sorted(found.items())}
 
 
-def _tied(entity: np.ndarray, numbers: np.ndarray, amount: np.ndarray, document: Text, day: np.ndarray) -> Iterator[tuple[int, int, float]]:
+def _tied(
+    entity: np.ndarray, numbers: np.ndarray, amount: np.ndarray, document: Text, day: np.ndarray
+) -> Iterator[tuple[int, int, float]]:
     """The pairs of entities that got one amount, under one number or within days; and how alike their names must be.
 
     `numbers` has a code for the numbers in each entity's name. Names that differ in those are different codes.

@@ -80,8 +80,6 @@ def panel_null(spec: Spec, view: TableView, panel: Panel, noise: Noise, groups: 
     assumed = _assumption(noise, view.names) if correlated else None
     kept = "and the noise that it shares with others" if correlated else "but no relation to the others"
     description = f"Artificial panels were drawn, in which each expert keeps its own scores {kept}."
-    if assumed:
-        description += f" {assumed.text}"
     if apart.any():
         description += f" They leave out {apart.sum():,} objects that stand apart from the rest."
     # Without signs, shared noise too shows mostly at small p-values. So these have to exceed their own null.

@@ -24,14 +24,15 @@ def profile(words: Words, picture: TablePicture, column: LevelProfile | NumberPr
         caption = "Each pair of bars shows how common one value is in the two groups; those that differ most are drawn."
     else:
         axes, handles = _histogram(words, column, height)
-        caption = "Taller bars mean more common values; the end bars include all beyond."
+        is_first = column is next((own for own in picture.columns if isinstance(own, NumberProfile)), column)
+        caption = "Taller bars mean more common values; the end bars include all beyond." if is_first else ""
         inside, outside = column.quantiles
         if inside and outside:
             caption += f" The middle value is {number(inside[1], 3)}, against {number(outside[1], 3)} in the rest."
     legend(axes, handles, [*groups(words), "The rule’s cut"][: len(handles)])
     if picture.sampled:
         caption += f" At most {picture.sampled:,} of each group were looked at."
-    return finish(axes, f"{column.name}, against the rest", caption)
+    return finish(axes, f"{column.name}, against the rest", caption.strip())
 
 
 def _bars(column: LevelProfile, height: float) -> tuple[Axes, list[Any]]:
