@@ -76,8 +76,9 @@ def _notes(recipe: LedgerRecipe, audited: Audited) -> list[Note]:
     if roles.line:
         whole = np.isnan(book.line_amount[~np.isnan(book.total)]).any()
         text = (
-            f"The rows are lines of {len(pd.unique(book.first_line.codes)):,} documents, and '{roles.amount}' is read as the "
-            f"amount of the {'whole document' if whole else 'line'}. Each document is tested whole, at its first line."
+            f"The rows are lines of {len(pd.unique(book.first_line.codes)):,} documents, and '{roles.amount}' is read "
+            f"as the amount of the {'whole document' if whole else 'line'}. Each document is tested whole, at its "
+            "first line."
         )
         notes.append(Note("lines", text))
     if names := spellings(book.spelling, book.entity):

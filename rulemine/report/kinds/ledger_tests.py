@@ -16,7 +16,7 @@ _TESTS = {
     "split_parts": "it is one of {value} or more parts under an approval limit that they reach together",
     "times_peers": "its {size} is {ratio} the usual for {peers}",
     "times_usual": "its {size} is {ratio} the usual for its {entity}",
-    "size_odds": "its {size} is so far from the usual, given how much that varies, that the odds are 1 in {value} or less",
+    "size_odds": "its {size} is so far from the usual, given the spread, that the odds are 1 in {value} or less",
     "just_under_limit": "it is just under an approval limit",
     "round_to": "it is a round multiple of {value}",
     "odd_first_digit": "it starts with a digit that its {entity} uses too often",
