@@ -59,7 +59,14 @@ def _lifts(scores: Scores, evidence: Evidence, weights: np.ndarray) -> tuple[np.
             overall = sides[:, members]
             excess, variance = own[:, top].mean(1) - overall.mean((0, 2)), np.maximum(overall.var((0, 2)), 1e-9)
             lift[members], sureness[members] = excess / variance, excess * np.sqrt(top.sum() / variance)
+            for i in np.flatnonzero(members & [scorer.family.control for scorer in scores.pool]):
+                sureness[i] /= np.sqrt(_mean_tie(values[i, top]))  # equal rows get one draw, and count once
     return lift, sureness
+
+
+def _mean_tie(values: np.ndarray) -> float:
+    """How many objects have an object's value, on average."""
+    return float(np.sum(np.unique(values, return_counts=True)[1] ** 2) / len(values))
 
 
 def _top(score: np.ndarray) -> np.ndarray:

@@ -163,3 +163,10 @@ def test_a_rule_allows_for_how_much_an_entitys_amounts_vary_only_where_ratios_wi
     assert "size_odds" in found.rule.text
     assert "size_odds" not in result.rule.text
     assert set(found.rule.apply(ledger).query("in_rule == 1").id) == set(found.ranking.query("in_rule == 1").id)
+
+
+def test_equal_rows_do_not_make_a_random_scorer_look_borne_out():
+    ledger = LEDGER.assign(Amount=np.random.default_rng(0).choice([20.5, 30.5, 45.5, 60.5, 500.0, 900.0], len(LEDGER)))
+    scorers = [{"family": "default"}, {"family": "random", "draw": list(range(1, 11))}]
+    table = rulemine.mine(spec_of({"amount": "Amount"}, scorers=scorers, null={"samples": 5}), ledger, jobs=1).scorers
+    assert not table.weight[table.family == "random"].any()
