@@ -232,3 +232,9 @@ def test_a_hunch_joins_studies_or_voters_and_is_named_in_the_reasons(votes):
     assert (listed["points:near"] > 0).all()
     assert "it lies nearby" in listed["reason"].iloc[0]
     assert members(found.rule.apply(frame)) == members(found.ranking)
+
+
+def test_a_class_that_the_hunches_do_not_see_neither_vouches_for_their_list_nor_shortens_it():
+    case = planted.claims().changed(scorers=[hunch("speed"), hunch("speed % 7")], rule={"max_size": 100})
+    rule = case.mine().summary["rule"]
+    assert (rule["basis"], rule["size"] > 60) == ("ranking", True)

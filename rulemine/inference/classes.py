@@ -67,7 +67,9 @@ def estimate_class(
     """
     measure = partial(_curve, ranking, _distributions(scores, ranking, null), workers)
     curve = measure(null) if null.fits else None
-    exceeds = curve is not None and (selection.beyond_chance if null.exact else null.departs or _exceeds(curve))
+    # What departs from the null in the columns says nothing of a ranking by hunches alone.
+    departs = null.departs and not all(scorer.family.declared for scorer in ranking.scorers)
+    exceeds = curve is not None and (selection.beyond_chance if null.exact else departs or _exceeds(curve))
     if exceeds and not null.rules_out_class:
         return _settled(Found("null", null, curve), ranking, measure)
     return without_claim(Found(None, null, curve), ranking, survey)
