@@ -75,9 +75,10 @@ def read_ids(grid: Grid, name: str | None) -> np.ndarray:
 def check_ids(ids: np.ndarray, grid: Grid, name: str, keep: bool) -> list[str]:
     """Refuse empty and repeated ids unless they are to be kept, and return warnings about the ids."""
     notes = []
-    if dates := _damaged(ids, _EXCEL_DATE):
+    marked = [cell for cell in ids if "-" in cell or "+" in cell]
+    if dates := _damaged(ids, marked, _EXCEL_DATE):
         notes.append(f"Some ids look like names that Excel turned into dates: {listing(dates, most=30)}.")
-    if rounded := _damaged(ids, _ROUNDED):
+    if rounded := _damaged(ids, marked, _ROUNDED):
         notes.append(f"Some ids look like codes that Excel turned into rounded numbers: {listing(rounded)}.")
     empty = ids == ""
     repeats = pd.unique(ids[pd.Index(ids, dtype=object).duplicated() & ~empty])
@@ -101,8 +102,8 @@ def check_ids(ids: np.ndarray, grid: Grid, name: str, keep: bool) -> list[str]:
     return notes
 
 
-def _damaged(ids: np.ndarray, pattern: re.Pattern[str]) -> list[str]:
-    found = set(filter(pattern.fullmatch, ids))
+def _damaged(ids: np.ndarray, suspects: list[str], pattern: re.Pattern[str]) -> list[str]:
+    found = set(filter(pattern.fullmatch, suspects))
     # When the other ids are numbers and dates too, these are meant.
     return sorted(found) if found and any(i[:1].isalpha() and i not in found for i in ids) else []
 

@@ -133,19 +133,27 @@ def _rows(
     """The rows that hold data, their line numbers, and warnings about what else there was."""
     separator, width, start = layout.separator, len(layout.names), layout.header.last
     unnamed = [i for i, name in enumerate(layout.names) if not name]
-    reader = csv.reader(islice(lines, start, None), delimiter=separator, skipinitialspace=skip_spaces)
+    unread = islice(lines, start, None)
     footer = _footer(lines, layout)
     kept, numbers, padded, comments, repeats = [], [], [], [], []
     header = lines[start - 1] if start >= layout.header.first and numeric else None
     nameless: set[int] = set()
     done, widest = start, width
-    for row in reader:
-        first, done = done + 1, start + reader.line_num
+    plain_count = None if unnamed or skip_spaces else width - 1  # of separators, in a line that needs no closer look
+    for line in unread:
+        first = done = done + 1
         if first > footer:
             break
-        if lines[first - 1] == header:  # at each page of a report, or where files were joined
+        if line == header:  # at each page of a report, or where files were joined
             repeats.append(first)
             continue
+        if line.count(separator) == plain_count and '"' not in line and line[:1].isalnum():
+            kept.append(line)
+            numbers.append(first)
+            continue
+        reader = csv.reader(chain([line], unread), delimiter=separator, skipinitialspace=skip_spaces)
+        row = next(reader)
+        done += reader.line_num - 1
         if len(row) != width or unnamed or first != done or not row[0].strip() or row[0][0] in "#!`":
             filled = [i for i, cell in enumerate(row) if cell.strip()]
             alone = filled == [0] and (row[0][0] != "#" or " " in row[0].strip())

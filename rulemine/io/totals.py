@@ -63,8 +63,8 @@ def without_totals(grid: Grid) -> Grid:
 def _labels(grid: Grid) -> dict[int, str]:
     """The rows with a cell that calls them a total or a summary, and that cell."""
     found: dict[int, str] = {}
-    for column in grid.columns.values():
-        if column.dtype != object or not _HINT.search("\n".join(distinct := pd.unique(column)).lower()):
+    for name, column in grid.columns.items():
+        if column.dtype != object or not _HINT.search("\n".join(distinct := grid.distinct(name)[1]).lower()):
             continue
         hinted = (cell for cell in distinct if _HINT.search(cell.lower()))
         named = [cell for cell in hinted if any(form.fullmatch(cell) for form in (_LABEL, _CENTRE, _BALANCE))]

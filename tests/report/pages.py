@@ -154,13 +154,12 @@ def _expenses(**changes: object) -> Result:
 
 
 def reviewed(answers: list[str]) -> Result:
-    """The expenses, with these verdicts on the first rows of their list."""
+    """The expenses, with these verdicts on the first rows of their list. As a random sample, they leave it as it is."""
     ranking = result_of("hunches").ranking
     ids = ranking["id"][ranking["in_rule"] == 1].head(len(answers))
     with tempfile.TemporaryDirectory() as folder:
-        pd.DataFrame({"id": ids, "positive": answers[: len(ids)]}).to_csv(
-            sheet := Path(folder, "seen.csv"), index=False
-        )
+        sheet = Path(folder, "seen.csv")
+        pd.DataFrame({"id": ids, "positive": answers[: len(ids)], "drawn": "random"}).to_csv(sheet, index=False)
         return _expenses(review={"files": [str(sheet)]})
 
 

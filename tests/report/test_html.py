@@ -132,7 +132,7 @@ def test_a_missed_target_is_stated_with_what_to_try():
     page = page_of("too strict")
     assert result_of("too strict").verdict == "best_effort"
     assert re.search(r"\d% was asked for", page.one("#summary").text)
-    assert re.search(r"precision \d.*What to try", page.one("#analyst").text)
+    assert re.search(r"precision >?\d.*What to try", page.one("#analyst").text)
     assert "What to try" not in page.one("#summary").text
 
 
@@ -228,4 +228,4 @@ def test_a_reviewed_list_claims_what_reviewers_would_confirm():
     assert "60% of the list would probably be confirmed" in text
     assert "confirmed 12 of 20 rows drawn at random" in text
     assert not re.search("Nobody has checked|Chance alone|recall", text)
-    assert ["In round1.csv", "20", "12"] in page.one("#review").rows
+    assert ["All", "20", "12"] in page.one("#review").rows

@@ -61,6 +61,7 @@ def test_page_one_says_what_reviewers_found(answers, badge):
     page, seen = parse(rendered(result, "html").decode()), result._record.details.review.on_list
     assert badge in page.one(".byline").text
     assert f"reviewers confirmed {seen.confirmed} of" in page.one(".headline").text
-    assert not re.search("Nobody has checked|Too little|only a review|would probably", page.one("#summary").text)
+    assert not re.search("Nobody has checked|Too little|only a review", page.one("#summary").text)
+    assert ("would probably" in page.one("#summary").text) == (seen.reviewed < result.summary["rule"]["size"])
     round_sums = result.ranking[(result.ranking["scorer:round"] > 0) & result.ranking["label"].notna()]["label"]
     assert scorer_rows(page)["a round sum"]["Confirmed"].text == f"{round_sums.sum()} of {len(round_sums)}"
