@@ -51,6 +51,19 @@ def designs(folder: Path, _: Any) -> str:
     return "; ".join(f"{name} {ratio(written(data, folder, design=keys[name]), plain, 1.5)}" for name in keys)
 
 
+def many_levels(folder: Path, _: Any) -> str:
+    rng = np.random.default_rng(0)
+    values, positive = rng.normal(8, 0.5, (5_000, 200)), np.arange(5_000) < 500
+    values[positive, 100:] += 1
+    frame = two_conditions(np.where(rng.random(values.shape) < 0.1, np.nan, values), positive).frame
+    batches = {name: [f"b{i % levels}" for i in range(200)] for name, levels in {"few": 5, "many": 50}.items()}
+    sheet = pd.DataFrame({"sample": frame.columns[1:], "condition": np.repeat(["a", "b"], 100), **batches})
+    sheet.to_csv(folder / "samples.csv", index=False)
+    data = unlabelled(frame, kind="conditions", id="id", samples="samples.csv")
+    few = run(written(data, folder, design={"adjust": ["few"]}), 2).seconds
+    return ratio(written(data, folder, design={"adjust": ["many"]}), few, 10, repeats=1)
+
+
 def thousand_scorers(folder: Path, _: Any) -> str:
     data = genes(10, objects=20_000)
     default = run(written(data, folder), 3).seconds
@@ -92,5 +105,5 @@ def samples_in_rows(folder: Path, _: Any) -> str:
 if __name__ == "__main__":
     run_jobs(
         __doc__,
-        [many_columns, sparse_columns, designs, thousand_scorers, million_payments, review_round, samples_in_rows],
+        [many_columns, sparse_columns, designs, many_levels, thousand_scorers, million_payments, review_round, samples_in_rows],
     )

@@ -67,7 +67,7 @@ def run(
 @app.command()
 def demo(
     out: OutFolder,
-    example: Annotated[str, Option(help="golub, treatment, studies, payments, breast_cancer, golub_scores")] = "golub",
+    example: Annotated[str, Option(help="Such as golub, treatment, cell_types, studies or payments.")] = "golub",
     formats: Formats = "html,pdf",
     jobs: Jobs = None,
     quiet: Quiet = False,

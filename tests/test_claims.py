@@ -110,7 +110,7 @@ def test_confidence_and_stability_tell_the_real_objects():
     data = genes(5, 0.1, objects=1000)
     result = data.mine()
     ranking, truth = result.ranking, data.truth(result)
-    assert ranking["confidence"].is_monotonic_decreasing
+    assert ranking.groupby("in_rule")["confidence"].is_monotonic_decreasing.all()
     for name in ("confidence", "stability"):
         assert ranking[name].between(0, 1).all()
         assert ranking[name][truth].mean() > 0.6

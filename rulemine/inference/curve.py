@@ -57,7 +57,8 @@ class TailCurve:
         if self.counted is None:
             return np.asarray(mean)
         real = np.maximum(size - mean, 1)
-        share = (counts / (counts + real)).mean(0)
+        # A Poisson count's mean share is about mean / (size + 1), so this leaves independent rows their mean count.
+        share = np.minimum((counts / (counts + real)).mean(0) * (1 + 1 / (mean + real)), mean / (mean + real))
         return np.asarray(np.where(mean < size - 1, real * share / (1 - share), mean))
 
     def positives(self) -> Interval:

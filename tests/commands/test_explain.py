@@ -26,9 +26,12 @@ def test_measurements_are_in_the_files_units():
     assert "symbol: G17" in text
 
 
+def test_a_symbol_stands_for_its_id():
+    record = result_of("genes")._record
+    assert explain(record, "G17") == explain(record, "g17") == explain(record, "o17")
+
+
 def test_an_unknown_id_gets_a_suggestion():
-    with pytest.raises(RulemineError, match="It is the symbol of 'o17'"):
-        explain(result_of("genes")._record, "G17")
     with pytest.raises(RulemineError, match=r"no id 'c100x'.*c100.*left out by `drop`"):
         explain(result_of("claims")._record, "c100x")
 

@@ -136,6 +136,15 @@ class Design:
         firsts = np.unique(self.subjects, return_index=True)[1]
         return replace(self.take(firsts).of_samples(), covariates=_means(self.covariates, self.subjects))
 
+    def with_fewest_columns(self) -> Self:
+        """The same model, in which the factor with the most levels is the blocks, which cost a fit nothing."""
+        own, blocks = _widest_factor(self.covariates), self.blocks.max() + 1
+        if len(own) < max(blocks, 2):
+            return self
+        levels = (self.covariates[:, own] @ np.arange(1, len(own) + 1)).astype(np.int64)
+        others = [np.delete(self.covariates, own, axis=1), indicators(self.blocks, blocks)[:, 1:]]
+        return replace(self, blocks=levels, covariates=np.hstack(others))
+
     def within_blocks(self, columns: np.ndarray) -> np.ndarray:
         """`columns[sample, column]` less their means in each block."""
         return columns - _means(columns, self.blocks)[self.blocks]
@@ -176,6 +185,20 @@ def trading_groups(labels: np.ndarray, pairs: Sequence[tuple[int, int]]) -> np.n
     """Samples trade places among linked conditions. A condition that only lends its variance stays as it is."""
     linked = baselines(pairs)
     return np.r_[linked, np.arange(len(linked), labels.max() + 1)][labels]
+
+
+def _widest_factor(columns: np.ndarray) -> list[int]:
+    """The longest run of indicator columns that share no sample."""
+    runs: list[list[int]] = [[]]
+    taken = np.zeros(len(columns), bool)
+    for place in np.flatnonzero(((columns == 0) | (columns == 1)).all(0)).tolist():
+        members = columns[:, place] == 1
+        if (taken & members).any():
+            runs.append([])
+            taken[:] = False
+        runs[-1].append(place)
+        taken |= members
+    return max(runs, key=len)
 
 
 def _means(columns: np.ndarray, groups: np.ndarray) -> np.ndarray:

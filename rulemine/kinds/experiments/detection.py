@@ -130,9 +130,8 @@ def _likely_levels(
             low, fall = odds[c] / (odds[c] + (1 if seen[c] else 1 / _OFF)), start[c] - mean[c]
             filled[s, i], alone[s, i] = start[c] - low * fall, not seen[c]
             variance[s, i] = missed[c] * (low * _LEVEL_ERROR**2 + (1 - low) * (_SPREAD**2 + low * fall**2))
-        for s in range(len(values)):
-            if missed[cells[s]] and not np.isnan(values[s, i]):
-                variance[s, i] = _PATCHY * missed[cells[s]] / seen[cells[s]]
+        for s in np.flatnonzero(~np.isnan(values[:, i])):
+            variance[s, i] = _PATCHY * missed[cells[s]] / seen[cells[s]]
     return filled, variance, alone
 
 

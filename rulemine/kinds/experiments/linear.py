@@ -20,8 +20,7 @@ _NEGLIGIBLE = 1e-9  # a sum of squares of columns whose range is one; below it, 
 class LeastSquares:
     """Arrays are `[column, object]`, `[comparison, object]`, `[sample, object]` or `[object]`."""
 
-    slopes: np.ndarray  # of the covariates; zero for one that repeats others
-    effects: np.ndarray  # of the tested columns, likewise
+    effects: np.ndarray  # of the tested columns; zero for one that repeats others
     change: np.ndarray  # in each comparison; NaN where a row's gaps leave it undetermined
     unit_variance: np.ndarray  # of `change`, per unit of noise
     between: np.ndarray  # the mean square that the tested columns explain
@@ -32,6 +31,15 @@ class LeastSquares:
 
 def least_squares(values: np.ndarray, design: Design, weights: np.ndarray | None = None) -> LeastSquares:
     """Fit `values[sample, object]`, which has NaN for a gap. `weights` has the same shape, and is positive."""
+    return _fitted(values, design.with_fewest_columns(), weights)[0]
+
+
+def covariate_slopes(values: np.ndarray, design: Design) -> np.ndarray:
+    """`[covariate, object]`; zero for a covariate that repeats others."""
+    return _fitted(values, design, None)[1]
+
+
+def _fitted(values: np.ndarray, design: Design, weights: np.ndarray | None) -> tuple[LeastSquares, np.ndarray]:
     columns, first_tested = np.hstack([design.covariates, design.tested]), design.covariates.shape[1]
     centred, contrasts = design.within_blocks(columns), np.ascontiguousarray(design.contrasts)
     solver = np.ascontiguousarray(np.linalg.pinv(centred, rcond=np.sqrt(_NEGLIGIBLE)))
@@ -39,7 +47,6 @@ def least_squares(values: np.ndarray, design: Design, weights: np.ndarray | None
     coefficients, residuals, squares = _fit_complete(values, design.blocks, centred, solver)
     effects = coefficients[first_tested:]
     fit = LeastSquares(
-        slopes=coefficients[:first_tested],
         effects=effects,
         change=np.einsum("ca,ai->ci", contrasts, effects),
         unit_variance=np.repeat(np.diag(contrasts @ covariance @ contrasts.T)[:, None], values.shape[1], axis=1),
@@ -53,7 +60,7 @@ def least_squares(values: np.ndarray, design: Design, weights: np.ndarray | None
     outputs = (coefficients, fit.change, fit.unit_variance, fit.between, residuals, squares, fit.df)
     model = (design.blocks, columns, contrasts)
     _fit_each(values, np.empty((0, 0)) if weights is None else weights, model, np.flatnonzero(alone), outputs)
-    return fit
+    return fit, coefficients[:first_tested]
 
 
 @kernel

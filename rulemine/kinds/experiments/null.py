@@ -14,7 +14,7 @@ import numpy as np
 
 from rulemine.errors import RulemineError
 from rulemine.kinds.experiments.background import SmallChanges
-from rulemine.kinds.experiments.linear import least_squares
+from rulemine.kinds.experiments.linear import covariate_slopes
 from rulemine.kinds.experiments.orders import sample_orders
 from rulemine.kinds.experiments.prepared import Prepared
 from rulemine.kinds.experiments.widening import Widening
@@ -61,7 +61,7 @@ def permutation_null(view: Prepared, samples: int, seed: int, *, widen: bool) ->
         raise RulemineError("The conditions cannot be permuted within the blocks, so chance cannot be measured.")
     slopes = np.empty((0, view.size))
     if design.covariates.size:
-        slopes = least_squares(view.values, design.untested()).slopes
+        slopes = covariate_slopes(view.values, design.untested())
     within = "" if view.blocks is None else " within blocks"
     which = f"all {len(orders)} other ways that exist" if complete else f"{len(orders)} random ways"
     description = f"The samples were shuffled{within} in {which}."

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import rulemine
 from rulemine.kinds.experiments import columns
 from rulemine.pipeline import read_job
 from rulemine.scorers.scorer import score_all
@@ -42,3 +43,19 @@ def test_each_design_gives_limmas_statistics(name):
     assert change == pytest.approx(expected[f"{name}:change"].to_numpy(), abs=1e-5)
     # limma divides the scatter of the log variances by one row less, which shows among 80 rows.
     assert t == pytest.approx(expected[f"{name}:t"].to_numpy(), rel=0.01, abs=1e-4)
+
+
+def test_each_of_several_contrasts_has_limmas_change_and_q_value():
+    spec = {
+        "data": {"kind": "conditions", "path": FOLDER / "values.csv", "samples": FOLDER / "samples.csv"},
+        "design": {"condition": "three", "contrasts": [["x", "y"], ["z", "x"], ["y", "z"]], "adjust": ["batch"]},
+        "prepare": {"centre": False, "trend": False, "gaps": False},
+        "null": {"samples": 20},
+    }
+    ranking = rulemine.mine(spec, jobs=1).ranking
+    expected = pd.read_csv(FOLDER / "expected.csv", index_col="id").loc[ranking["id"]]
+    for name in ("x-y", "z-x", "y-z"):
+        change, q = f"log2_change:{name}", f"q_value:{name}"
+        assert ranking[change].to_numpy() == pytest.approx(expected[change].to_numpy(), abs=1e-5)
+        assert ranking[q].to_numpy() == pytest.approx(expected[q].to_numpy(), rel=0.05)
+    assert expected.filter(like="q_value").min(axis=None) < 0.05

@@ -16,12 +16,13 @@ def rank_and_squares(columns, values):
     return rank, np.sum((values - columns @ solution) ** 2), solution
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
-@given(st.integers(0, 10_000), st.integers(1, 4), st.integers(0, 2), st.sampled_from([0, 0.2, 0.6]))
-def test_every_row_is_fitted_on_the_samples_that_it_has(seed, blocks, covariates, gaps):
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.integers(0, 10_000), st.integers(1, 4), st.integers(0, 2), st.integers(1, 5), st.sampled_from([0, 0.2, 0.6]))
+def test_every_row_is_fitted_on_the_samples_that_it_has(seed, blocks, covariates, levels, gaps):
     rng = np.random.default_rng(seed)
     design = Design.of_groups(("a", "b", "c"), np.arange(12) % 3, rng.permutation(np.arange(12) % blocks))
-    design = replace(design, covariates=rng.integers(0, 3, (12, covariates)) / 2)
+    factor = indicators(rng.integers(0, levels, 12), levels)[:, 1:]
+    design = replace(design, covariates=np.hstack([rng.integers(0, 3, (12, covariates)) / 2, factor]))
     values = np.where(rng.random((12, 15)) < gaps, np.nan, rng.normal(8, 1, (12, 15))).astype(np.float32)
     fit = least_squares(values, design)
     whole = np.hstack([indicators(design.blocks, blocks), design.covariates, design.tested])
@@ -40,3 +41,10 @@ def test_every_row_is_fitted_on_the_samples_that_it_has(seed, blocks, covariates
         fewer, more_squares, _ = rank_and_squares(columns[:, :-2], own)
         if rank > fewer:
             assert fit.between[row] == pytest.approx((more_squares - squares) / (rank - fewer), abs=1e-6)
+
+
+def test_a_factor_of_many_levels_costs_the_fit_no_column():
+    design = Design.of_groups(("a", "b"), np.arange(100) // 50, np.arange(100) // 25 % 2)
+    covariates = np.hstack([np.linspace(-0.5, 0.5, 100)[:, None], indicators(np.arange(100) % 50, 50)[:, 1:]])
+    fitted = replace(design, covariates=covariates).with_fewest_columns()
+    assert (fitted.covariates.shape[1], len(set(fitted.blocks))) == (2, 50)

@@ -37,6 +37,14 @@ add("interaction", ~ two * time, "twob:timelate")
 add("within_subjects", ~ subject + time + I((two == "b") * (time == "late")), 10)
 add("repeated", ~two, "twob", avearrays(values, sheet$subject), sheet[!duplicated(sheet$subject), ])
 
+# Each pair in turn has its own reference level, because contrasts.fit is only approximate for rows with gaps.
+for (sides in list(c("x", "y"), c("z", "x"), c("y", "z"))) {
+  model <- model.matrix(~ batch + relevel(factor(three), sides[2]), sheet)
+  own <- topTable(eBayes(lmFit(values, model)), which(endsWith(colnames(model), paste0(")", sides[1]))), Inf, sort.by = "none")
+  expected[[sprintf("log2_change:%s-%s", sides[1], sides[2])]] <- signif(own$logFC, 6)
+  expected[[sprintf("q_value:%s-%s", sides[1], sides[2])]] <- signif(own$adj.P.Val, 6)
+}
+
 write.csv(data.frame(id = rownames(values), values), "values.csv", row.names = FALSE, quote = FALSE, na = "")
 write.csv(sheet, "samples.csv", row.names = FALSE, quote = FALSE)
 write.csv(expected, "expected.csv", row.names = FALSE, quote = FALSE, na = "")
