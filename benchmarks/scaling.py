@@ -105,5 +105,14 @@ def samples_in_rows(folder: Path, _: Any) -> str:
 if __name__ == "__main__":
     run_jobs(
         __doc__,
-        [many_columns, sparse_columns, designs, many_levels, thousand_scorers, million_payments, review_round, samples_in_rows],
+        [
+            many_columns,
+            sparse_columns,
+            designs,
+            many_levels,
+            thousand_scorers,
+            million_payments,
+            review_round,
+            samples_in_rows,
+        ],
     )

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from benchmarks import honesty, paper
-from benchmarks.simulate import genes
+from benchmarks.simulate import genes, two_conditions
 from rulemine.report.terminal import summary_text
 
 DESIGNS = [(3, False, True), (5, True, False), (10, True, True), (5, False, False)]
@@ -115,3 +115,16 @@ def test_confidence_and_stability_tell_the_real_objects():
         assert ranking[name].between(0, 1).all()
         assert ranking[name][truth].mean() > 0.6
         assert ranking[name][~truth].mean() < 0.05
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_unnamed_batch_among_few_samples_does_not_hide_the_list(seed):
+    """A few regroupings fall in with the batch, and hold most of what the null samples find."""
+    rng, positive = np.random.default_rng(seed), np.arange(1500) < 150
+    values = 8 + rng.normal(0, 0.15, (1500, 7)) + np.outer(rng.normal(0, 0.4, 1500), [0, 0, 1, 1, 0, 1, 1])
+    values[:, 4:] += (positive * rng.choice([-1, 1], 1500) * (0.3 + rng.exponential(0.3, 1500)))[:, None]
+    data = two_conditions(values, positive, first=4)
+    result = data.mine(rule={"resamples": 0})
+    listed = data.truth(result)[result.ranking["in_rule"] == 1]
+    assert len(listed) >= 45
+    assert listed.mean() >= 0.9

@@ -14,6 +14,7 @@ ON_PAGE_ONE, LONGEST_WARNING = (
 def warnings(words: Words) -> list[str]:
     """The warnings that bear on the conclusion, and that no other sentence on page 1 repeats."""
     texts = [note.plain or note.text for note in words.result.notes if note.code not in _FOR_THE_ANALYST]
+    texts = [text for text in texts if text not in words.details.left_out[:ON_PAGE_ONE]]
     if words.rule and words.basis == "null" and words.rule.precision.low < 1 / 2 and not trust.telling_review(words):
         texts.insert(0, "The estimate is so uncertain that most of the list could be chance.")
     return texts

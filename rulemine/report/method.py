@@ -17,6 +17,7 @@ class Shape(TypedDict):
     sentence: str
     measure: str  # what "wrong" means in it
     planned: str
+    after_plan: str
     chosen: str
     figure: Figure
     shortened: bool  # whether sympy took tests out of the rule
@@ -59,6 +60,7 @@ def _shape(words: Words, rule: RuleSummary, plan: PlanSummary, finding: FindingD
         sentence=_sentence(words, rule, finding, chosen),
         measure=_measure(words),
         planned=planned,
+        after_plan=words.after_plan(),
         chosen=chosen,
         figure=evidence.shapes(rule, plan, finding.grid),
         shortened=_tests_in(formula.searched) > _tests_in(formula.simplified),

@@ -82,7 +82,8 @@ def _printed(words: Words, rows: _Rows, places: list[int]) -> list[PrintedRow]:
     printed, lines = [], 0
     for i, own in enumerate(texts["rows"]):
         why, listed = str(rows.whys[i]) if words.explains_rows else "", i < len(rows.marks)
-        lines += math.ceil(len(why) / cells.PAGE_WIDTH) + (2 if max(map(len, own)) > cells.LONG else 1)
+        wrapped = max(2, math.ceil(len(own[tables.NAMING - 1]) / cells.LONG))  # an id is never cut
+        lines += math.ceil(len(why) / cells.PAGE_WIDTH) + (wrapped if max(map(len, own)) > cells.LONG else 1)
         if lines > _PRINTED_LINES and i >= _FEW_ROWS:
             break
         marks = [at for at, place in enumerate(places) if listed and place in rows.marks[i]]

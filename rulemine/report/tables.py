@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rulemine.report.cells import TextTable, text_table
+from rulemine.report.cells import LONG
 from rulemine.report.pieces import Column
 from rulemine.report.wording import ALMOST_ALL, LONGEST_NAME, clipped
 from rulemine.report.words import Words
@@ -82,7 +83,9 @@ def _naming(words: Words, rows: pd.DataFrame) -> list[Column]:
 
 
 def _annotations(words: Words, rows: pd.DataFrame) -> list[Column]:
-    return [Column(title, rows[column], "text", source=column) for title, column in words.annotations.items()]
+    """On paper a long description after the first annotation gives way to the measurements."""
+    columns = [Column(title, rows[column], "text", source=column) for title, column in words.annotations.items()]
+    return columns[:1] + [replace(own, minor=own.values.astype(str).str.len().median() > LONG) for own in columns[1:]]
 
 
 def _lines(rows: pd.DataFrame) -> Column:

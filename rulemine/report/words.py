@@ -107,6 +107,10 @@ class Words(ABC):
         """A sentence or two more under the headline, such as the money on the list."""
         return []
 
+    def after_plan(self) -> str:
+        """How the rule came to differ from the plan."""
+        return "Real tests often err together, so the search started from the plan and measured each change."
+
     @abstractmethod
     def limits(self) -> list[str]:
         """What the result, with or without a rule, does not mean."""

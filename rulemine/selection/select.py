@@ -15,7 +15,7 @@ from rulemine.selection.tails import beats_chance, select_by_tails
 from rulemine.selection.weights import DECLARED_FLOOR, Selection
 from rulemine.spec.model import SelectionSpec
 
-_RULE_ONLY = Note("rule_only", "rule_only is set")
+_RULE_ONLY = Note("rule_only", "the pool offers it only as a test")
 _SILENT = Note("silent", "it says the same of every object")
 
 

@@ -70,3 +70,18 @@ def test_an_ambiguous_file_gets_its_keys_marked_as_guesses(start, write, csv):
     spec = start(content).spec
     assert (spec.header_row, spec.decimal) == (1, ",")
     assert starter_spec([write(content)]).count("# Check this guess.") == 2
+
+
+def test_maxquants_table_as_r_writes_it_is_read_by_its_lfq_columns_without_contaminants(write):
+    rng, samples = np.random.default_rng(0), ["Ctrl_1", "Ctrl_2", "Bait_1", "Bait_2"]
+    frame = pd.DataFrame(
+        {"Protein.IDs": [f"P{i:05}" for i in range(40)], "Potential.contaminant": ["+"] * 3 + [""] * 37}
+    )
+    for quantity in ("iBAQ", "LFQ.intensity"):
+        frame[[f"{quantity}.{sample}" for sample in samples]] = rng.lognormal(18, 2, (40, 4)).round()
+    sheet = pd.DataFrame({"label": samples, "condition": ["Ctrl", "Ctrl", "Bait", "Bait"]})
+    data = write(frame.to_csv(sep="\t", index=False), "proteinGroups.txt")
+    text = starter_spec([data], samples=write(sheet.to_csv(index=False), "samples.csv"))
+    dataset = load_dataset(*load_spec(write(text, "spec.toml")))
+    assert sorted(dataset.body.samples) == sorted(f"LFQ.intensity.{sample}" for sample in samples)
+    assert (len(dataset.ids), dataset.body.scale) == (37, "intensity")

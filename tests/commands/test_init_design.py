@@ -73,3 +73,26 @@ def test_one_unknown_sample_is_named_though_its_column_is_not(write, csv):
     sheet = read_grid(write(csv(rows=8, Run=[*SAMPLES[:-1], "s99"], condition=TREATED)), FileFormat())
     with pytest.raises(RulemineError, match="not columns of the data: 's99'"):
         read_sheet(sheet, DesignSpec(), SAMPLES, "the data")
+
+
+def test_runs_of_one_sample_are_noticed(write, csv):
+    sheet = csv(rows=8, sample=SAMPLES, condition=TREATED, BioReplicate=[1, 1, 2, 2] * 2, Injection=[1, 2] * 4)
+    assert written_for(write(sheet))[0]["replicate"] == "BioReplicate"
+
+
+@pytest.mark.parametrize(
+    ("levels", "contrasts", "reference"),
+    [
+        (["liver", "brain", "heart"], [["brain", "heart"], ["brain", "liver"], ["heart", "liver"]], None),
+        (["drugA", "control", "drugB"], None, "control"),
+        (["24h", "0h", "6h"], None, "0h"),
+    ],
+    ids=["peers", "a control", "a series"],
+)
+def test_three_conditions_are_compared_each_with_each_unless_one_is_the_baseline(
+    write, csv, levels, contrasts, reference
+):
+    sheet = read_grid(write(csv(rows=6, sample=SAMPLES[:6], condition=levels * 2)), FileFormat())
+    part = design_part(sheet, SAMPLES)
+    written = tomllib.loads("\n".join([*part.keys, *part.sections]))
+    assert (written["design"].get("contrasts"), written.get("reference")) == (contrasts, reference)

@@ -48,10 +48,10 @@ def t_tests(view: Prepared) -> np.ndarray:
 
 
 def clearest_changes(view: Prepared) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's change in its clearest comparison, and the p-value of that."""
-    p_values = view.shared(t_tests)
+    """Each row's change in its clearest comparison, NaN if that rests on gaps alone; and its p-value."""
+    fit, p_values = view.shared(changes), view.shared(t_tests)
     clearest = np.argmin(np.nan_to_num(p_values, nan=2), axis=0), np.arange(view.size)
-    return view.shared(changes).change[clearest], p_values[clearest]
+    return np.where(fit.unmeasured, np.nan, fit.change)[clearest], p_values[clearest]
 
 
 def adjusted(p_values: np.ndarray) -> np.ndarray:

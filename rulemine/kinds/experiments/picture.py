@@ -62,6 +62,7 @@ class Volcano(Stored):
     evidence: list[float]
     listed: list[bool]
     rows: int
+    unmeasured: int = 0  # listed rows that have no change to draw
 
 
 class ConditionsPicture(Picture):

@@ -75,7 +75,7 @@ def _patterns(view: ConditionsView, listed: np.ndarray) -> list[PatternCount]:
 
 def _volcano(view: ConditionsView, listing: Listing) -> Volcano:
     change, p_values = clearest_changes(view)
-    ranked = listing.order[np.isfinite(p_values[listing.order])]
+    ranked = listing.order[np.isfinite(change[listing.order])]
     parts = []
     for rows in (ranked[listing.listed[ranked]], ranked[~listing.listed[ranked]]):
         best = _POINTS // 3  # these lie apart, so each is seen
@@ -83,7 +83,11 @@ def _volcano(view: ConditionsView, listing: Listing) -> Volcano:
     shown = np.concatenate(parts)
     evidence = -np.log10(np.maximum(p_values[shown], 1e-300))
     return Volcano.of(
-        change=change[shown].round(4), evidence=evidence.round(2), listed=listing.listed[shown], rows=len(ranked)
+        change=change[shown].round(4),
+        evidence=evidence.round(2),
+        listed=listing.listed[shown],
+        rows=len(ranked),
+        unmeasured=(listing.listed & np.isnan(change)).sum(),
     )
 
 
@@ -145,7 +149,7 @@ def _condition(body: Measurements, name: str, own: np.ndarray) -> Condition:
 def _changes(view: ConditionsView, mask: np.ndarray) -> Changes:
     fit = view.shared(changes)
     change = np.where(fit.unmeasured, np.nan, fit.change)[:, mask]
-    measured = np.isfinite(change).any(0)
+    measured = np.isfinite(clearest_changes(view)[0][mask])
     spans = np.fmax.reduce(change, initial=0) - np.fmin.reduce(change, initial=0)
     spans = (np.fmax.reduce(np.abs(change)) if view.design.pairs else spans)[measured]
     return Changes.of(

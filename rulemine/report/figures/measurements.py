@@ -43,6 +43,8 @@ def top_values(study: Experiment, names: list[str]) -> Figure:
     else:
         axes, which = _lines(study, values, labels, unit), "y"
         caption = f"Each line joins one {study.one}’s means, and each dot is a sample. A flat line is no change."
+    if np.isnan(values).any():
+        caption += " A gap has no dot."
     if study.question.factors:
         caption += " The dots are raw, so they also differ for the reasons that the design allows for."
     if scale != "log" and (values > 0).any():
@@ -107,7 +109,7 @@ def heat_map(study: Experiment, names: list[str]) -> Figure:
     )
 
 
-def pattern_profiles(patterns: list[PatternCount], question: Question, conditions: list[str]) -> Figure:
+def pattern_profiles(patterns: list[PatternCount], question: Question, conditions: list[str], key: str) -> Figure:
     of_groups = question.kind == "groups"
     names = [label(name, 22) for name in (conditions[: question.compared] if of_groups else question.comparisons)]
     rows = [f"{label(pattern.signs, 30)}   ({pattern.size:,})" for pattern in patterns]
@@ -122,7 +124,7 @@ def pattern_profiles(patterns: list[PatternCount], question: Question, condition
     base = "its mean over the conditions" if of_groups else "the response at the first level"
     caption = (
         f"Each band is the typical member of one pattern, with their number in brackets. "
-        f"{canvas.HIGH_NAME.capitalize()} is above {base}, and {canvas.LOW_NAME} is below it."
+        f"{canvas.HIGH_NAME.capitalize()} is above {base}, and {canvas.LOW_NAME} is below it. {key}"
     )
     return finish(axes, "Patterns across the conditions", caption)
 
@@ -186,5 +188,7 @@ def volcano(study: Experiment) -> Figure | None:
     if len(question.comparisons) > 1:
         caption += " Of several comparisons, the clearest is drawn."
     if len(change) < points.rows:
-        caption += f" {len(change):,} of the {points.rows:,} that could be scored are drawn, the best among them."
+        caption += f" {len(change):,} of the {points.rows:,} with a change are drawn, the best among them."
+    if points.unmeasured:
+        caption += f" Gaps leave {study.counted(points.unmeasured)} of the list without a change to draw."
     return finish(axes, "Size and evidence of the changes (volcano plot)", caption)

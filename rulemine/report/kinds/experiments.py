@@ -8,12 +8,13 @@ import pandas as pd
 from rulemine.kinds.experiments.picture import ConditionsPicture, Question
 from rulemine.limits import NOTICEABLE_WIDENING
 from rulemine.report.kinds.design import design_table, named, question_of, samples_in_words
-from rulemine.report.pieces import Block, Column, Figures, Nothing, Part, Table
+from rulemine.report.pieces import Block, Column, Figures, Nothing, Part
 from rulemine.report.wording import ALMOST_ALL, counted, fold, joined, number, percent
 from rulemine.report.words import Words
 from rulemine.rules.predicate import Predicate, number_text
 
 _TOP_MEANS, _MEANS = 5, 12  # columns of means fit across page 1, and across the table of objects
+_WHOLE_MEANS = 1e4  # from here on, as with intensities, decimals would only widen the column
 _NAMED_LEVELS = 6  # fit in a headline
 _PATTERN, _CLEARLY = "scorer:pattern(", "are most clearly "
 
@@ -93,10 +94,15 @@ class ConditionsWords(Words):
         return tips
 
     def highlights(self) -> list[str]:
-        if not self.picture.patterns:
+        if not self.picture.patterns or self._by_pattern:
             return []
         first = self.picture.patterns[0]
         return [f"The commonest pattern, with {self.count(first.size)}: {first.words}."]
+
+    def after_plan(self) -> str:
+        if not self._by_pattern:
+            return super().after_plan()
+        return "This rule has a line for each pattern in its place, and each test weighs size and evidence together."
 
     def test(self, predicate: Predicate) -> str:
         if predicate.source.startswith(_PATTERN):
@@ -124,7 +130,7 @@ class ConditionsWords(Words):
             share = percent(min(1 - counts.false / counts.size, ALMOST_ALL))
             sentences.append(f"An estimated {share} of them really change.")
         if changes.unmeasured:
-            sentences.append(f"With too many gaps to measure a change: {changes.unmeasured:,}.")
+            sentences.append(f"Not detected on one side, so without a measured change: {changes.unmeasured:,}.")
         if least := fold(changes.least or 0):
             typical = fold(changes.typical or 0)
             where = " between two conditions" if several and self.question.kind == "groups" else ""
@@ -185,21 +191,14 @@ class ConditionsWords(Words):
         )
         if rest := (self.rule.size if self.rule else 0) - sum(pattern.size for pattern in patterns):
             text += f" Rarer patterns hold the other {self.count(rest)} of the list."
-        columns = [
-            Column("Pattern", pd.Series([pattern.signs for pattern in patterns]), "text"),
-            Column("On the list", pd.Series([pattern.size for pattern in patterns])),
-            Column("In words", pd.Series([pattern.words for pattern in patterns]), "text"),
-        ]
-        return [
-            Part(
-                "patterns",
-                "Patterns",
-                [text, pattern_profiles(patterns, self.question, self.conditions), Table(columns)],
-            )
-        ]
+        return [Part("patterns", "Patterns", [pattern_profiles(patterns, self.question, self.conditions, text)])]
 
     def about_data(self) -> list[Block]:
         return [design_table(self.picture, self.summary.objects)]
+
+    @property
+    def _by_pattern(self) -> bool:
+        return bool(self.terms) and all(test.source.startswith(_PATTERN) for term in self.terms for test in term)
 
     @property
     def _subject(self) -> str:
@@ -259,10 +258,14 @@ class ConditionsWords(Words):
             return []
         places = np.unique(np.linspace(0, len(self.conditions) - 1, room).round().astype(int))
         names = [self.conditions[place] for place in places]
-        return [Column(f"Mean {name}", rows[f"mean:{name}"]) for name in names]
+        means = {name: rows[f"mean:{name}"] for name in names}
+        return [Column(f"Mean {name}", own.mask(own > _WHOLE_MEANS, own.round())) for name, own in means.items()]
 
     def _change(self, rows: pd.DataFrame) -> list[Column]:
-        meaning = "is measured after preparation: 1 is a doubling and −1 a halving. Any means are in the file’s units."
+        meaning = "is measured after preparation: 1 is a doubling and −1 a halving."
+        if any(condition.gaps for condition in self.picture.conditions):
+            meaning += " There is none where one side was not detected."
+        meaning += " Any means are in the file’s units."
         if "log2_change" in rows:
             return [Column("log2 change", rows["log2_change"], source="column:log2_change", meaning=meaning)]
         columns = [

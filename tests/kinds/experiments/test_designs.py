@@ -12,6 +12,7 @@ from benchmarks.designs import KEYS, experiment
 from examples.own_family import WorstReplicate
 from rulemine.errors import RulemineError
 from rulemine.kinds import registry
+from rulemine.report.terminal import summary_text
 
 QUICK = {"null": {"samples": 40}}
 
@@ -103,3 +104,8 @@ def test_scorers_of_groups_see_the_values_net_of_the_model(design):
     for family in ("wilcoxon", "relief"):
         result = data.mine(scorers=[{"family": family}], null={"samples": 5})
         assert judge(result, data.truth(result))["AUC"] > 0.9
+
+
+def test_an_interactions_headline_can_be_read_aloud():
+    result = experiment("interaction", objects=600).mine(**QUICK)
+    assert "respond differently to b (against a) at time late than at early." in summary_text(result._record)

@@ -48,7 +48,7 @@ def test_each_design_gives_limmas_statistics(name):
 def test_each_of_several_contrasts_has_limmas_change_and_q_value():
     spec = {
         "data": {"kind": "conditions", "path": FOLDER / "values.csv", "samples": FOLDER / "samples.csv"},
-        "design": {"condition": "three", "contrasts": [["x", "y"], ["z", "x"], ["y", "z"]], "adjust": ["batch"]},
+        "design": {"condition": "stage", "contrasts": [["x", "y"], ["z", "x"], ["y", "z"]], "adjust": ["batch"]},
         "prepare": {"centre": False, "trend": False, "gaps": False},
         "null": {"samples": 20},
     }

@@ -114,7 +114,11 @@ def test_one_impossible_count_is_named_and_does_no_harm():
     [warning] = result.summary["warnings"]
     assert "column 'a_02' holds '1000000000000' for 'o100'" in warning
     listed = [set(ranking["id"][ranking["in_rule"] == 1]) for ranking in (clean, result.ranking)]
-    assert len(listed[0] ^ listed[1]) <= 2 < 25 < len(listed[1])
+    assert {f"o{i}" for i in range(30)} <= listed[0] & listed[1]
+    assert len(listed[1]) <= 35
+    moved = (result.ranking.set_index("id")["log2_change"] - clean.set_index("id")["log2_change"]).abs()
+    assert moved.drop("o100").max() < 0.01
+    assert moved["o100"] < 0.3
     assert set(result.rule.apply(data.frame).query("in_rule == 1")["id"]) == listed[1]
 
 
@@ -123,3 +127,14 @@ def test_resampling_keeps_conditions_and_pairs_whole():
     picks = np.array([resampled(view, 0, index).values[:, 0] for index in range(200)]).astype(int) - 1
     assert (picks[:, 4:] == picks[:, :4] + 4).all()
     assert stats.chisquare(np.bincount(picks[:, :4].ravel())).pvalue > 0.01
+
+
+def test_a_gene_with_too_few_counts_says_so_however_low_it_ranks():
+    counts = np.random.default_rng(0).poisson(200, (1500, 6))
+    counts[:100, 3:] *= 3
+    counts[-1] = [0, 1, 0, 2, 3, 1]
+    ranking = two_conditions(counts, np.arange(1500) < 100).mine(data={"values": "counts"}, **QUICK).ranking
+    assert ranking[["id", "reason"]].iloc[-1].tolist() == [
+        "o1499",
+        "Not scored: too few counts, under 60 in all samples together.",
+    ]

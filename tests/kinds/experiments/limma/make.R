@@ -6,6 +6,7 @@ sheet <- data.frame(
   sample = sprintf("s%02d", 1:16),
   two = rep(c("a", "b"), each = 8),
   three = rep(c("x", "y", "z"), length.out = 16),
+  stage = rep(c("x", "y", "z"), c(8, 4, 4)),
   pair = rep(paste0("p", 1:8), 2),
   subject = rep(paste0("m", 1:8), each = 2),
   time = rep(c("early", "late"), 8),
@@ -39,7 +40,7 @@ add("repeated", ~two, "twob", avearrays(values, sheet$subject), sheet[!duplicate
 
 # Each pair in turn has its own reference level, because contrasts.fit is only approximate for rows with gaps.
 for (sides in list(c("x", "y"), c("z", "x"), c("y", "z"))) {
-  model <- model.matrix(~ batch + relevel(factor(three), sides[2]), sheet)
+  model <- model.matrix(~ batch + relevel(factor(stage), sides[2]), sheet)
   own <- topTable(eBayes(lmFit(values, model)), which(endsWith(colnames(model), paste0(")", sides[1]))), Inf, sort.by = "none")
   expected[[sprintf("log2_change:%s-%s", sides[1], sides[2])]] <- signif(own$logFC, 6)
   expected[[sprintf("q_value:%s-%s", sides[1], sides[2])]] <- signif(own$adj.P.Val, 6)
