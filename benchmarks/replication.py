@@ -70,6 +70,8 @@ def main() -> None:
     means = {metric: peers(folder, metric).assign(rulemine=runs[metric]).mean() for metric in runs}
     show("Means", pd.DataFrame(means))
     show("Whole experiments", run_all(measure_whole, [(args.data, name) for name in WHOLE], args.processes))
+    naive = mine(args.data, "pasilla", args.data / "experiments" / "pasilla" / "samples.csv", "counts")["in_rule"]
+    show("pasilla without its batch", pd.Series({"size": naive.sum(), "lists pasilla itself": naive["FBgn0261552"]}))
 
 
 if __name__ == "__main__":

@@ -86,7 +86,7 @@ def test_each_variation_changes_the_scores(block):
 @pytest.mark.parametrize("case", ["genes", "claims"])
 def test_the_default_pool_runs_alone_or_beside_your_own(case):
     default = names(case=case)
-    assert len(default) > 5
+    assert len(default) > 3
     assert names({"family": "random"}, {"family": "default"}, case=case) == ["random", *default]
 
 

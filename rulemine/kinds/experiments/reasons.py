@@ -9,6 +9,7 @@ from rulemine.kinds.contract import Listing
 from rulemine.kinds.experiments.changes import changes, t_tests
 from rulemine.kinds.experiments.families.pattern import Pattern
 from rulemine.kinds.experiments.measurements import Measurements
+from rulemine.kinds.experiments.patterns import sign_cuts, signs
 from rulemine.kinds.experiments.view import ConditionsView
 from rulemine.rules.nearest import nearest_lines, places
 from rulemine.rules.predicate import Predicate, number_text
@@ -83,10 +84,12 @@ class Account:
         return {own.name: f"that {own.describe(self.view)}" for own in self.listing.pool if own.name in tested}
 
     def _changes(self, row: int) -> str:
-        """A change that rests on gaps alone has a direction, but no size."""
+        """The clear ones, or else the clearest. A change that rests on gaps alone has a direction, but no size."""
         design, fit = self.view.design, self.view.shared(changes)
         clearest = np.argsort(self.view.shared(t_tests)[:, row])
-        measured = [c for c in clearest if not fit.unmeasured[c, row]][:_CITED]
+        clear = self.view.shared(signs, self.view.shared(sign_cuts))[:, row] if len(clearest) > 1 else [1]
+        cited = [c for c in clearest if clear[c]] or clearest[:1]
+        measured = [c for c in cited if not fit.unmeasured[c, row]][:_CITED]
         parts = [self._change(c, float(fit.change[c, row])) for c in measured]
         if fit.unmeasured[:, row].any() and design.conditions:
             parts = [*self._absence(row), *parts]

@@ -59,6 +59,8 @@ def test_the_report_speaks_of_patterns():
     assert {own.signs: own.size for own in words.picture.patterns}.items() <= listed[
         "pattern"
     ].value_counts().to_dict().items()
+    assert listed.query("pattern == '+ + 0'")["reason"].str.count("-fold higher in A than").eq(2).all()
+    assert listed.query("pattern == '+ + 0'")["reason"].str.count("-fold").eq(2).all()
     assert [part.id for part in words.parts()] == ["patterns"]
     assert {f"log2 change {name}" for name in ("A-B", "A-C", "B-C")} <= {own.title for own in words.columns(listed)}
     assert all("of them really change" in words.remark(line) for line in range(len(words.terms)))
