@@ -38,6 +38,7 @@ class Shape:
 
     votes: bool = False  # whether each line is a vote of the sources
     least_votes: int = 1
+    thrifty: bool = True  # False where one or two lines describe a class, so that predicates are not scarce
     least: Mapping[str, float] = field(default_factory=dict)  # by scorer, what every listed object has to score
     # Where objects differ in kind: from what each object is worth and the most lines, to scorers that share no object.
     patterns: Callable[[np.ndarray, int], Sequence[Scorer]] | None = None
@@ -114,7 +115,7 @@ def search_rule(
     (2, 3)
     """
     sources, target = predicates.sources, _target(predicates, top, view, shape)
-    search = Search(target, _for_each_side(limits, predicates), _voters(predicates, top, shape))
+    search = Search(target, _for_each_side(limits, predicates), _voters(predicates, top, shape), thrifty=shape.thrifty)
     search = replace(search, least_votes=min(shape.least_votes, len(sources), limits.max_order))
     start = [line for line in planned.lines if (line.needed or search.least_votes) >= search.least_votes]
     readable = np.array([source.readable for source in sources])

@@ -123,6 +123,7 @@ class Search:
     limits: RuleSpec
     voters: Sequence[int] = ()  # the sources of a vote, best first. Where there are any, every line is a vote
     least_votes: int = 1
+    thrifty: bool = True  # whether predicates are scarce, so that a line has to leave some for the next
 
     def run(self, plan: Sequence[Line]) -> list[Line]:
         """Find the rule; it is empty when no line gains anything.
@@ -218,7 +219,7 @@ class Search:
         gains = [(left.gain(line), line) for line in lines]
         gains = [(gain, line) for gain, line in gains if gain > self._price * line.cost]
         # A predicate that is spent here is not there for another line, which might have gained this much with it.
-        forgone = max((gain / line.cost for gain, line in gains), default=0) / 4
+        forgone = max((gain / line.cost for gain, line in gains), default=0) / 4 if self.thrifty else 0
         return max(gains, key=lambda found: found[0] - max(self._price, forgone) * found[1].cost, default=(0, None))[1]
 
     def _votes(self, left: Target) -> Iterator[Line]:

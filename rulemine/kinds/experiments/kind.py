@@ -48,7 +48,7 @@ class Conditions:
             recipe=ConditionsRecipe(data.spec, data.body.take(np.arange(0)), preparation),
             view=view,
             null=null,
-            shape=Shape(least=least, patterns=partial(pattern_lines, view) if several else None),
+            shape=Shape(thrifty=False, least=least, patterns=partial(pattern_lines, view) if several else None),
             resample=partial(resampled, view, spec.seed),
             default_pool=families.default_pool(),
             steps=steps,
