@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rulemine.report.cells import TextTable, text_table
-from rulemine.report.cells import LONG
+from rulemine.report.cells import LONG, TextTable, text_table
 from rulemine.report.pieces import Column
 from rulemine.report.wording import ALMOST_ALL, LONGEST_NAME, clipped
 from rulemine.report.words import Words

@@ -26,15 +26,12 @@ def _nearest_samples(view: Prepared, power: int) -> State:
     values = values[view.design.in_question].astype(float)
     count, _, squares = group_moments(values.astype(np.float32), np.zeros(samples, np.int64), 1)
     tolerance = np.sqrt(squares[0] / np.maximum(count[0], 1))
-    spread = np.fmax.reduce(values) - np.fmin.reduce(values)
-    per_range = 1 / np.where(spread > 0, spread, np.inf)
-    distances, typical = np.zeros((2, samples, samples))
+    distances = np.zeros((samples, samples))
     for s in range(1, samples):
         gaps = np.abs(values[:s] - values[s])
         terms = gaps > tolerance if power == 0 else gaps**power
-        known = np.maximum(np.isfinite(gaps).sum(1), 1)
-        distances[s, :s], typical[:s, s] = np.nansum(terms, 1) / known, np.nansum(gaps * per_range, 1) / known
-    return {"nearest": np.argsort(distances + distances.T, axis=1, kind="stable"), "typical_gap": typical}
+        distances[s, :s] = np.nansum(terms, 1) / np.maximum(np.isfinite(gaps).sum(1), 1)
+    return {"nearest": np.argsort(distances + distances.T, axis=1, kind="stable")}
 
 
 @kernel
@@ -88,11 +85,7 @@ def _row_ranges(view: Prepared) -> np.ndarray:
 
 
 class Relief(OfGroups):
-    """The mean gap to the nearest misses less that to the nearest hits, as a share of the row's range.
-
-    The same figure for the average row is subtracted. That changes no ranking, but when the samples cluster by
-    condition every row gains a little, which null samples would otherwise mistake for a signal.
-    """
+    """The mean gap to the nearest misses less that to the nearest hits, as a share of the row's range."""
 
     name = "relief"
     kinds = ("conditions",)
@@ -106,7 +99,8 @@ class Relief(OfGroups):
         view = net_groups(view)
         weights = _pair_weights(state["nearest"], view.labels, len(view.conditions), self.settings["neighbors"])
         signed = np.where(view.labels[:, None] == view.labels, -weights, weights)
-        typical = np.float32((signed * state["typical_gap"]).sum() / len(view.labels))
+        # Rules that releases stored were cut on scores less that of the average row.
+        typical = np.float32((signed * state.get("typical_gap", 0)).sum() / len(view.labels))
         return _miss_minus_hit(view.values, view.labels, weights) / view.shared(_row_ranges) - typical
 
     def describe(self, view: Prepared) -> str:
