@@ -130,9 +130,8 @@ def test_an_unnamed_batch_among_few_samples_does_not_hide_the_list(seed):
     assert listed.mean() >= 0.9
 
 
-def test_relief_alone_finds_a_large_class_among_few_samples():
-    data = genes(5, 0.3, objects=1000)
-    result = data.mine(scorers=[{"family": "relief", "distance": [0, 2, 5]}], rule={"resamples": 0})
-    listed = data.truth(result)[result.ranking["in_rule"] == 1]
-    assert len(listed) >= 240
-    assert listed.mean() >= 0.88
+def test_relief_alone_finds_large_changes_among_few_samples():
+    data = genes(3, 0, objects=1000)
+    data.frame.iloc[:100, 4:] += np.tile([2, -2], 50)[:, None]
+    ranking = data.mine(scorers=[{"family": "relief", "distance": [0, 2, 5]}], rule={"resamples": 0}).ranking
+    assert len(set(ranking["id"][ranking["in_rule"] == 1]) ^ {f"o{i}" for i in range(100)}) <= 12

@@ -155,8 +155,8 @@ def slow_relief(view, power, neighbors):
         for label in set(labels):
             near = [t for t in np.argsort(distance, kind="stable") if t != s and labels[t] == label][:neighbors]
             share = -1 if label == labels[s] else np.sum(labels == label) / np.sum(labels != labels[s])
-            weights += share * gaps[near].mean(0) / np.ptp(x, axis=0) / len(x)
-    return weights
+            weights += share * gaps[near].mean(0) / (np.ptp(x, axis=0) + np.median(np.ptp(x, axis=0))) / len(x)
+    return weights - weights.mean()
 
 
 @pytest.mark.parametrize(("distance", "neighbors"), [(0, 1), (1, 3), (2, 1), (3, 2), (4, 5), (5, 3)])

@@ -26,12 +26,17 @@ def _nearest_samples(view: Prepared, power: int) -> State:
     values = values[view.design.in_question].astype(float)
     count, _, squares = group_moments(values.astype(np.float32), np.zeros(samples, np.int64), 1)
     tolerance = np.sqrt(squares[0] / np.maximum(count[0], 1))
-    distances = np.zeros((samples, samples))
+    spread = np.fmax.reduce(values) - np.fmin.reduce(values)
+    fudge = float(np.median(spread[spread > 0])) if (spread > 0).any() else 0.0
+    per_range = 1 / np.where(spread > 0, spread + fudge, np.inf)
+    distances, typical = np.zeros((2, samples, samples))
     for s in range(1, samples):
         gaps = np.abs(values[:s] - values[s])
         terms = gaps > tolerance if power == 0 else gaps**power
-        distances[s, :s] = np.nansum(terms, 1) / np.maximum(np.isfinite(gaps).sum(1), 1)
-    return {"nearest": np.argsort(distances + distances.T, axis=1, kind="stable")}
+        known = np.maximum(np.isfinite(gaps).sum(1), 1)
+        distances[s, :s], typical[:s, s] = np.nansum(terms, 1) / known, np.nansum(gaps * per_range, 1) / known
+    nearest = np.argsort(distances + distances.T, axis=1, kind="stable")
+    return {"nearest": nearest, "typical_gap": typical, "fudge": fudge}
 
 
 @kernel
@@ -85,7 +90,13 @@ def _row_ranges(view: Prepared) -> np.ndarray:
 
 
 class Relief(OfGroups):
-    """The mean gap to the nearest misses less that to the nearest hits, as a share of the row's range."""
+    """The mean gap to the nearest misses less that to the nearest hits, over the row's range plus the median one.
+
+    Over its own range alone, a steady row that few samples split by chance would score as high as any real change.
+
+    The same figure for the average row is subtracted. That changes no ranking, but when the samples cluster by
+    condition every row gains a little, which null samples would otherwise mistake for a signal.
+    """
 
     name = "relief"
     kinds = ("conditions",)
@@ -99,9 +110,9 @@ class Relief(OfGroups):
         view = net_groups(view)
         weights = _pair_weights(state["nearest"], view.labels, len(view.conditions), self.settings["neighbors"])
         signed = np.where(view.labels[:, None] == view.labels, -weights, weights)
-        # Rules that releases stored were cut on scores less that of the average row.
-        typical = np.float32((signed * state.get("typical_gap", 0)).sum() / len(view.labels))
-        return _miss_minus_hit(view.values, view.labels, weights) / view.shared(_row_ranges) - typical
+        typical = np.float32((signed * state["typical_gap"]).sum() / len(view.labels))
+        ranges = view.shared(_row_ranges) + np.float32(state.get("fudge", 0))  # rules that releases stored have none
+        return _miss_minus_hit(view.values, view.labels, weights) / ranges - typical
 
     def describe(self, view: Prepared) -> str:
         return f"differ most {view.design.subject} among samples that otherwise look alike"
