@@ -67,7 +67,7 @@ def many_levels(folder: Path, _: Any) -> str:
 def thousand_scorers(folder: Path, _: Any) -> str:
     data = genes(10, objects=20_000)
     default = run(written(data, folder), 3).seconds
-    return ratio(written(data, folder, scorers=pool(7, 48)), default, 6, repeats=1)
+    return ratio(written(data, folder, scorers=pool(7, 48)), default, 3, repeats=2)
 
 
 def million_payments(folder: Path, _: Any) -> str:
@@ -82,6 +82,21 @@ def million_payments(folder: Path, _: Any) -> str:
         f"{whole.seconds:.0f} s ({forecast(spec, whole.seconds)}) and {whole.gigabytes:.1f} GB, "
         f"{whole.seconds / tenth.seconds:.1f} times a tenth of the rows (targets: 180 s, 4 GB, 12)"
     )
+
+
+def split_payments(folder: Path, _: Any) -> str:
+    """A twentieth of the rows are split in threes, and as many again are parts for one vendor on one day."""
+    seconds = {}
+    for rows in (20_000, 200_000):
+        ledger = with_schemes(clean_ledger(rows, 0), rows // 20, 0, ("split",)).drop(columns="scheme")
+        parts = ledger.index[::20]
+        ledger.loc[parts, ["Vendor", "Date"]] = ledger.Vendor.mode()[0], ledger.Date.max()
+        ledger.loc[parts, "Amount"] = np.linspace(0.8, 0.99, len(parts)) * ROLES["approval_limits"][0]
+        spec = written(unlabelled(ledger.assign(Date=ledger.Date.astype(str)), kind="table"), folder, ledger=ROLES)
+        with_reports = process(sys.executable, "-m", "rulemine", "run", spec, "--out", folder / "out")
+        seconds[rows] = np.array([with_reports.seconds, run(spec).seconds])
+    ratios = seconds[200_000] / seconds[20_000]
+    return "ten times the rows take {:.1f} times as long with reports, {:.1f} without (target: 12)".format(*ratios)
 
 
 def review_round(folder: Path, _: Any) -> str:
@@ -112,6 +127,7 @@ if __name__ == "__main__":
             many_levels,
             thousand_scorers,
             million_payments,
+            split_payments,
             review_round,
             samples_in_rows,
         ],

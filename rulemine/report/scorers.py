@@ -51,6 +51,7 @@ class ScorerBlock:
     name: str
     members: list[Variation]  # the heaviest first
     grid: Grid | None
+    label: str = ""  # what the kind's readers call it
 
     @property
     def leader(self) -> Variation:
@@ -72,7 +73,7 @@ class ScorerBlock:
     def title(self) -> str:
         """The user's own words, if they hold for all its variations."""
         own = {member.facts.says for member in self.members if member.facts.code}
-        return clipped(own.pop() if len(own) == 1 else self.name, _LONGEST)
+        return clipped(own.pop() if len(own) == 1 else self.label or self.name, _LONGEST)
 
     @property
     def note(self) -> str:
@@ -86,9 +87,9 @@ def scorer_blocks(result: Record) -> list[ScorerBlock]:
     facts = details.scorers or [_of_earlier_release(result, row) for _, row in table.iterrows()]
     listed = table["on_list"] if "on_list" in table else pd.Series(np.nan, table.index)
     by_block: dict[str, list[Variation]] = {}
-    for place, (own, note) in enumerate(zip(facts, details.reasons, strict=True)):
-        name, weight, agreement = table[["name", "weight", "overcorrelation"]].iloc[place]
-        member = Variation(name, own, weight, agreement, note.code, capital(note.text), listed.iloc[place])
+    rows = zip(table["name"], table["weight"], table["overcorrelation"], listed, strict=True)
+    for own, note, (name, weight, agreement, on_list) in zip(facts, details.reasons, rows, strict=True):
+        member = Variation(name, own, weight, agreement, note.code, capital(note.text), on_list)
         by_block.setdefault(own.block, []).append(member)
     blocks = [
         ScorerBlock(name, sorted(members, key=lambda member: -member.weight), _grid(members))
