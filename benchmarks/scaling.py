@@ -53,11 +53,11 @@ def designs(folder: Path, _: Any) -> str:
 
 def many_levels(folder: Path, _: Any) -> str:
     rng = np.random.default_rng(0)
-    values, positive = rng.normal(8, 0.5, (5_000, 200)), np.arange(5_000) < 500
-    values[positive, 100:] += 1
+    values, positive = rng.normal(8, 0.5, (1_000, 100)), np.arange(1_000) < 100
+    values[positive, 50:] += 1  # a tenth of the values are then lost
     frame = two_conditions(np.where(rng.random(values.shape) < 0.1, np.nan, values), positive).frame
-    batches = {name: [f"b{i % levels}" for i in range(200)] for name, levels in {"few": 5, "many": 50}.items()}
-    sheet = pd.DataFrame({"sample": frame.columns[1:], "condition": np.repeat(["a", "b"], 100), **batches})
+    batches = {name: [f"b{i % levels}" for i in range(100)] for name, levels in {"few": 5, "many": 50}.items()}
+    sheet = pd.DataFrame({"sample": frame.columns[1:], "condition": np.repeat(["a", "b"], 50), **batches})
     sheet.to_csv(folder / "samples.csv", index=False)
     data = unlabelled(frame, kind="conditions", id="id", samples="samples.csv")
     few = run(written(data, folder, design={"adjust": ["few"]}), 2).seconds
