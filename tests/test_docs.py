@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
+import rulemine
 from rulemine.spec.files import load_spec
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page):
@@ -37,6 +38,12 @@ def test_a_tutorial_runs_as_written(page, cli, tmp_path, monkeypatch):
                 Path(target).write_text(output, encoding="utf-8")
             assert "Verdict: no_signal" not in output or "first" in arguments
     assert Path("results/report.html").exists()
+
+
+def test_the_readmes_spec_gives_the_readmes_rule(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    (_, spec), (_, rule), *_ = blocks(ROOT / "README.md")
+    assert rulemine.mine(tomllib.loads(spec)).rule.text == rule.strip()
 
 
 def test_every_spec_in_the_docs_is_valid():
