@@ -11,7 +11,7 @@ from rulemine.scorers.scorer import Scorer
 from rulemine.selection.weights import Selection, first_reasons, near_copies, or_best
 
 # A copy that is 5% weaker than the best gets a fifth of its weight. Among variations the best should rule, while
-# unrelated scorers each add evidence, so this is scaled by the square of the a priori agreement.
+# unrelated scorers each add evidence, so this is scaled by the root of the a priori agreement.
 _SHARPNESS = 30.0
 _MOST_SHORTFALL = 0.3  # a scorer that is weaker by more is not worth scoring again
 _DOUBT = 6.0  # standard errors of a count, added to a strength before others are compared with it
@@ -75,7 +75,7 @@ def _merit_within(
         else:
             reasons[i] = Note("strong", f"it finds {share:.0%} as much beyond chance as {leader}", share)
     alike = np.clip(survey.a_priori[lead] / max(survey.a_priori[lead, lead], 1e-9), 0, 1)
-    return np.where(camp & (shortfall <= _MOST_SHORTFALL), np.exp(-(1 + _SHARPNESS * alike**2) * shortfall), 0)
+    return np.where(camp & (shortfall <= _MOST_SHORTFALL), np.exp(-(1 + _SHARPNESS * np.sqrt(alike)) * shortfall), 0)
 
 
 def _shared(survey: Survey, pool: Sequence[Scorer], merit: np.ndarray, reasons: list[Note]) -> np.ndarray:
