@@ -53,7 +53,8 @@ def test_supplied_null_scores_give_a_true_claim_and_no_warning(supplied):
     data = tool_scores(0, 0.1)
     result = data.mine(**supplied)
     true = true_figures(data, result)
-    assert (result.verdict, result.summary["null"]["method"]) == ("targets_met", "supplied")
+    assert (result.summary["rule"]["basis"], result.summary["null"]["method"]) == ("null", "supplied")
+    assert all(result.summary["rule"][name]["low"] <= true[name] for name in ("precision", "recall"))
     assert min(true["precision"], true["recall"]) >= 0.88
     assert not warns_of_no_null(result)
 

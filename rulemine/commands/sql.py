@@ -11,7 +11,7 @@ from rulemine.rules.dialects import NEVER_RUN, in_dialect
 _NEEDS = "Numbers must be stored as numbers, or as plain text such as -1234.5."
 
 
-def sql_text(path: Path, dialect: str, name: str) -> str:
+def sql_text(path: Path, dialect: str, name: str = "data") -> str:
     """The condition of a WHERE clause, or a whole query, under comments that say what it needs and how to check it."""
     rule = Rule.load(path)
     table = rule._sql_table()

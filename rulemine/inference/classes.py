@@ -103,13 +103,22 @@ def _exceeds(curve: TailCurve) -> bool:
 def _settled(found: Found, ranking: Ranking, measure: Callable[[Null], TailCurve]) -> Found:
     for _ in range(_REFITS):
         assert found.curve is not None
-        confidence = found.curve.confidence(ranking.places)
-        confidence[confidence < _LEAST_REAL] = 0
+        confidence = _real_shares(found.curve, ranking.places)
         null = found.null.without(_likely_members(confidence, ranking.places))
         if null is found.null or confidence.sum() <= (1 + _SETTLED) * found.null.set_aside:
             break
         found = replace(found, null=null, curve=measure(null))
     return found
+
+
+def _real_shares(curve: TailCurve, places: np.ndarray) -> np.ndarray:
+    """Of the objects around each rank. Where a fluke at the very top hides them, a whole list's share stands in."""
+    confidence = curve.confidence(places)
+    if confidence.max() < _LEAST_REAL:
+        size, false = curve.lists()
+        best = np.argmax(size - false / (1 - _LEAST_REAL))
+        confidence = np.where(places <= size[best], 1 - false[best] / size[best], 0)
+    return np.where(confidence < _LEAST_REAL, 0, confidence)
 
 
 def _likely_members(confidence: np.ndarray, places: np.ndarray) -> np.ndarray:

@@ -4,14 +4,20 @@ A cell that a spreadsheet would take for a formula gets an apostrophe in front. 
 look like the result of that, which makes the step reversible.
 """
 
+import os
 import re
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from rulemine.io.delimited import EXACT_FLOATS
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 _FORMULA = r"'*(?![-+]?\d*\.?\d*$)\s*[-=+@\t\r]"
 _GUARDED = re.compile(f"'(?={_FORMULA})")
@@ -35,12 +41,21 @@ def write_csv(frame: pd.DataFrame, path: Path, *, marked: bool = False) -> None:
     cells = {f"c{i}": _guarded(frame[name]) for i, name in enumerate(frame)}
     around = "PREFIX {}, SUFFIX '\n'".format(_literal(header + "\n" * bool(len(frame))))
     options = f"FORMAT csv, HEADER false, {around}, COMPRESSION none, USE_TMP_FILE false"
-    with duckdb.connect(config={"temp_directory": ""}) as connection:
+    with _writer(os.getpid()).cursor() as connection:
         connection.register("cells", pd.DataFrame(cells, copy=False))
         try:
             connection.execute(f"COPY cells TO {_literal(str(path.absolute()))} ({options})")
         except duckdb.IOException as fault:
-            raise OSError(str(fault).partition("Error: ")[2]) from None
+            number = re.search(r'"errno":"(\d+)"', str(fault))
+            raise OSError(os.strerror(int(number[1])) if number else str(fault).rpartition(": ")[2]) from None
+
+
+@cache
+def _writer(process: int) -> "DuckDBPyConnection":
+    """Opening one takes longer than writing most files."""
+    import duckdb
+
+    return duckdb.connect(config={"temp_directory": ""})
 
 
 def _guarded(column: pd.Series) -> pd.Series:

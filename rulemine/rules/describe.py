@@ -238,12 +238,14 @@ def _most_telling(predicates: Predicates, top: Top) -> Predicates:
 
 def _described(rule: list[Line], predicates: Predicates, view: View, limits: RuleSpec) -> Description:
     sources, terms, votes = predicates.sources, [], 0
+    spelled = sum(len(line.cuts) if line.needed == len(line.cuts) else line.length for line in rule)
+    has_room = predicates.sides * spelled <= limits.max_predicates  # to write a vote that needs all as a conjunction
     for line in rule:
         passing = {source: predicates.levels[source] >= level for source, level in line.cuts.items()}
         signed = any(sources[source].scorer.signed for source in line.cuts)
         for side in range(2 if signed else 1):
             tests = [sources[s].predicate(view, inside, side) for s, inside in passing.items()]
-            if line.needed in (None, len(tests)):
+            if line.needed is None or (line.needed == len(tests) and (has_room or len(tests) == 1)):
                 terms.append(tests)
             else:
                 votes += 1

@@ -56,7 +56,7 @@ def _joined(given: object) -> object:
 
 
 _Id = Annotated[str, BeforeValidator(_joined, json_schema_input_type=str | Patterns)]
-_BY_FORM = Discriminator(lambda given: "text" if isinstance(given, str) else "table")
+_BY_FORM = Discriminator(lambda given: "[text]" if isinstance(given, str) else "[table]")
 _KINDS_OF_KEY = {
     **dict.fromkeys(["samples", "conditions", "blocks", "reference", "values"], ("conditions",)),
     **dict.fromkeys(["columns", "exclude", "sql_names"], ("table", "scores")),
@@ -100,7 +100,7 @@ class DataSpec(LayoutKeys, ScoreKeys, FileFormat):
     )
     levels: dict[str, list[Cell]] = Field(default={}, description="The order of a text column, lowest first.")
     categorical: list[str] = Field(default=[], description="Columns whose numbers are codes, to be read as categories.")
-    derived: dict[str, Annotated[Annotated[Derived, Tag("table")] | Annotated[str, Tag("text")], _BY_FORM]] = Field(
+    derived: dict[str, Annotated[Annotated[Derived, Tag("[table]")] | Annotated[str, Tag("[text]")], _BY_FORM]] = Field(
         default={}, description="New columns: an SQL expression, or a product, ratio or difference."
     )
     lookups: list[Lookup] = Field(default=[], max_length=MAX_LOOKUPS, description="Files whose columns each row gains.")

@@ -85,7 +85,7 @@ def _section_in(annotation: Any) -> type[BaseModel] | None:
 
 def _locate(location: Sequence[str | int]) -> tuple[list[str | int], type[BaseModel]]:
     """The location without pydantic's names for the members of a union, and the section that holds its last key."""
-    path = [step for step in location if not re.fullmatch(r"bool|int|float|str|\[key]|list\[.*]", str(step))]
+    path = [step for step in location if not re.fullmatch(r"bool|int|float|str|\[\w+]|list\[.*]", str(step))]
     section: type[BaseModel] = Spec
     for step in location[:-1]:
         section = _section_in(_fields(section).get(str(step))) or section

@@ -102,7 +102,7 @@ def test_the_table_sorts_searches_and_pages(visit):
 
     last = ranking["id"].iloc[-1]
     page.fill("#search", f"{last};")
-    assert page.text_content("#object-table .why").startswith("Not on the list")
+    assert page.text_content("#object-table .why").startswith("Not scored: it has the same value")
     page.check("#listed-only")
     assert page.text_content("#remark").startswith(f"Found, but not on the list: {last}.")
 

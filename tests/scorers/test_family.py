@@ -21,8 +21,8 @@ CASES = {
     "table": lambda: planted.claims().changed(data={"suspect": {"torque": "high"}}),
     "scores": planted.scores,
 }
-# `audit` only reads off the points that a ledger's tests gave, and those compare rows with each other.
-FAMILIES = [*(family for name, family in BUILT_IN.items() if name != "audit"), WorstReplicate]
+# `audit` and `expression` only read off values that were computed with the view, and may compare rows with each other.
+FAMILIES = [*(family for name, family in BUILT_IN.items() if name not in ("audit", "expression")), WorstReplicate]
 
 
 @cache

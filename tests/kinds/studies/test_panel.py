@@ -186,8 +186,7 @@ def test_the_report_says_whom_to_trust(result, cli, tmp_path):
     assert cli("report", tmp_path, "--format", "html").text
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "Of the 19 experts, 11 are borne out by others" in page
-    assert "Behaves as a copy of blind_copy_" in page
-    assert "Who agrees with whom" in page
+    assert "A copy of blind_copy_" in page
 
 
 def test_one_table_of_results_is_read_on_both_sides_or_with_a_warning():

@@ -77,6 +77,7 @@ class ModeratedT(Comparison):
     """The t statistic with each row's variance shrunk towards that of similar rows."""
 
     name = "moderated_t"
+    checkable = True  # against limma's table
     manner = "most clearly"
 
     def fit(self, view: Prepared, seed: int) -> State:
