@@ -18,6 +18,7 @@ def peak_gigabytes() -> float:
 
 def stages(spec: str) -> None:
     """Run a spec and save its result. Print each stage's seconds, and the peak memory by its end."""
+    from rulemine import Result
     from rulemine.execution import executor
     from rulemine.pipeline import mine_job, read_job
 
@@ -31,7 +32,7 @@ def stages(spec: str) -> None:
     with executor() as workers, tempfile.TemporaryDirectory() as folder:
         job = timed("read", read_job, spec)
         record = timed("run", mine_job, job, workers)
-        timed("save", record.save, Path(folder))
+        timed("save", Result(record).save, Path(folder))
     print(json.dumps(measured))
 
 
