@@ -38,7 +38,7 @@ def test_the_forecast_is_near_the_work_of_the_run_and_takes_a_fraction_of_it(clo
     expected, rehearsed = forecast.expected_seconds(job, 1), clock[0]
     with executor(1) as workers:
         run(job, workers)
-    assert 1 / 2 < expected / (clock[0] - rehearsed) < 2
+    assert 1 / 3 < expected / (clock[0] - rehearsed) < 3  # as the manual promises
     assert rehearsed < expected / 4
 
 

@@ -45,8 +45,9 @@ def test_cells_are_summed_by_sample_after_drop(cells):
     assert not dataset.warnings
 
 
-def test_cells_as_replicates_get_a_warning():
-    assert any("look like single cells" in warning for warning in read(single_cells(), layer="counts").warnings)
+def test_cells_as_replicates_are_refused():
+    with pytest.raises(RulemineError, match="look like single cells"):
+        read(single_cells(), layer="counts")
 
 
 def test_init_a_file_and_an_object_give_the_planted_genes(tmp_path, write):
