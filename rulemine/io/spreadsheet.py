@@ -34,7 +34,7 @@ def _guard(text: str) -> str:
 
 
 def write_csv(frame: pd.DataFrame, path: Path, *, marked: bool = False) -> None:
-    """DuckDB spells numbers ten times as fast as pandas. `marked` starts the file with a byte order mark."""
+    """DuckDB spells the numbers, on several threads. `marked` starts the file with a byte order mark."""
     import duckdb
 
     header = "\ufeff" * marked + ",".join(map(_header_cell, frame.columns))

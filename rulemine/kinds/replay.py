@@ -158,7 +158,7 @@ class ExpressionRecipe:
 
     @property
     def windowed(self) -> bool:
-        return any(e.windowed for e in (*self.hunches.expressions.values(), *map(self._derived, self.derived)))
+        return self.hunches.windowed or any(self._derived(name).windowed for name in self.derived)
 
     def keys(self, grid: Grid) -> np.ndarray:
         """A number for each row, from those of the identifying columns that the grid has."""

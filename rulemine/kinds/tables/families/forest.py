@@ -17,7 +17,7 @@ from rulemine.kinds.tables.families.encoding import LIMIT, encode, fit_encoding
 from rulemine.kinds.tables.families.space import TRIM, ordinary_points
 from rulemine.scorers.family import Option, State
 
-TREES = 40  # few for one forest, but the default pool averages over many forests
+TREES = 40  # few for one forest, but a block's variations average over several
 BLOCK_ROWS = 256  # rows that descend a tree together, so that their memory reads overlap
 CUT, LOW, HIGH = range(3)  # what a node holds: its threshold, and the range of its rows
 START, END, DEPTH = range(3)  # a growing node's first row, the end of its rows, and the cuts above it
